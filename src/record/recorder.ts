@@ -1,0 +1,89 @@
+import type { Failure } from "./failure.ts";
+import { randomHex } from "./hash.ts";
+import type { ModelStep } from "./model-step.ts";
+import type { Run, Step } from "./run.ts";
+
+/** Where a run is kept. Each promise settles once the write would outlive the process. */
+export interface RunWriter {
+  begin(run: Run): Promise<void>;
+  step(step: Step): Promise<void>;
+  end(run: Run): Promise<void>;
+}
+
+export type RunEvent =
+  | { type: "run_began" | "run_ended" }
+  | { type: "step_began" | "step_ended"; step: Step }
+  | { type: "text" | "reasoning"; step: ModelStep; text: string };
+
+/** Watches a run as it goes. It hears of a step after history has it, and cannot hold the run up. */
+export type Observer = (event: RunEvent, run: Run) => void;
+
+export type NewRun = Pick<Run, "session" | "follows" | "replayOf" | "prompt">;
+
+type StepOf<Kind> = Extract<Step, { kind: Kind }>;
+type NewStep<Kind> = Omit<StepOf<Kind>, "kind" | "n" | "startedAt" | "endedAt" | "failure">;
+
+export type Outcome = { answer: string; failure: null } | { answer: null; failure: Failure };
+
+/** The one place where a run's record is written. */
+export class Recorder {
+  readonly run: Run;
+  #writes: Promise<void> = Promise.resolve();
+
+  constructor(fields: NewRun, private writer: RunWriter, private observers: Observer[]) {
+    this.run = {
+      id: randomHex(32),
+      ...fields,
+      startedAt: Date.now(),
+      endedAt: null,
+      status: "running",
+      answer: null,
+      failure: null,
+      steps: [],
+    };
+  }
+
+  async beginRun(): Promise<void> {
+    await this.#write(() => this.writer.begin(this.run));
+    this.tell({ type: "run_began" });
+  }
+
+  async begin<Kind extends Step["kind"]>(kind: Kind, fields: NewStep<Kind>): Promise<StepOf<Kind>> {
+    const n = this.run.steps.length + 1;
+    const opening = { n, kind, startedAt: Date.now(), endedAt: null, failure: null };
+    const step = { ...opening, ...fields } as unknown as StepOf<Kind>;
+    this.run.steps.push(step);
+    await this.#write(() => this.writer.step(step));
+    this.tell({ type: "step_began", step });
+    return step;
+  }
+
+  async end<S extends Step>(step: S, outcome: Partial<S>): Promise<void> {
+    Object.assign(step, outcome, { endedAt: Date.now() });
+    await this.#write(() => this.writer.step(step));
+    this.tell({ type: "step_ended", step });
+  }
+
+  async endRun(outcome: Outcome): Promise<void> {
+    const { failure } = outcome;
+    const status = !failure ? "ok" : failure.code === "CANCELLED" ? "cancelled" : "failed";
+    Object.assign(this.run, outcome, { status, endedAt: Date.now() });
+    await this.#write(() => this.writer.end(this.run));
+    this.tell({ type: "run_ended" });
+  }
+
+  tell(event: RunEvent): void {
+    for (const observer of this.observers) observer(event, this.run);
+  }
+
+  // One chain keeps the writes in order, and after one has failed so do all later ones: no member
+  // can go on to run a tool that history would not show.
+  #write(write: () => Promise<void>): Promise<void> {
+    return this.#writes = this.#writes.then(write);
+  }
+}
+
+/** A step's failure as the step above it holds it, so that it is counted once. */
+export function passedOn(step: { n: number }, failure: Failure): Failure {
+  return { ...failure, from: failure.from ?? step.n };
+}

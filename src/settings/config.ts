@@ -1,0 +1,43 @@
+import type { ConfigFile, McpServerConfig, MemberConfig } from "./config-file.ts";
+import { readOptionalText } from "./read-text.ts";
+
+/** A value with the file that it came from. */
+export type From<T> = T & { file: string };
+
+/** The user's and the workspace's `ivralo.json` as one. */
+export interface Config {
+  team: Record<string, From<MemberConfig>>;
+  policy: { allow: string[]; refuse: string[]; hosts: string[]; writable: string[] };
+  verify: string | undefined;
+  mcp: Record<string, From<McpServerConfig>>;
+  prices: NonNullable<ConfigFile["prices"]>;
+}
+
+export async function readConfigFile(file: string): Promise<From<ConfigFile>> {
+  const source = await readOptionalText(file);
+  if (source === undefined) return { file };
+  return { ...(await import("./config-file.ts")).parseConfig(source, file), file };
+}
+
+/** Later files win, except that the policy's lists add up. */
+export function mergeConfigs(files: From<ConfigFile>[]): Config {
+  const list = (key: keyof Config["policy"]): string[] => files.flatMap(({ policy }) => policy?.[key] ?? []);
+  const named = <T>(pick: (file: ConfigFile) => Record<string, T> | undefined): Record<string, From<T>> =>
+    Object.fromEntries(
+      files.flatMap((each) =>
+        Object.entries(pick(each) ?? {}).map(([name, value]) => [name, { ...value, file: each.file }])
+      ),
+    );
+  return {
+    team: named((file) => file.team),
+    policy: {
+      allow: list("allow"),
+      refuse: list("refuse"),
+      hosts: list("hosts"),
+      writable: list("writable"),
+    },
+    verify: files.findLast((file) => file.verify)?.verify,
+    mcp: named((file) => file.mcp),
+    prices: named((file) => file.prices),
+  };
+}

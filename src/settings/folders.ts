@@ -1,0 +1,15 @@
+import { join } from "node:path";
+
+export type Environment = Record<string, string>;
+
+export function homeFolder(environment: Environment): string | undefined {
+  return environment.HOME || environment.USERPROFILE || undefined;
+}
+
+/** Where the user's own `.env` and `ivralo.json` are. */
+export function configFolder(environment: Environment): string | undefined {
+  const home = homeFolder(environment);
+  const base = environment.XDG_CONFIG_HOME ||
+    (Deno.build.os === "windows" ? environment.APPDATA : home && join(home, ".config"));
+  return base ? join(base, "ivralo") : undefined;
+}

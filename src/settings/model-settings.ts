@@ -1,0 +1,100 @@
+import { UsageError } from "../record/failure.ts";
+import { httpUrl, ollamaAddress } from "./address.ts";
+import type { Variables } from "./variables.ts";
+
+/** Each provider's own address, and the variables that hold its address and key. */
+export const PROVIDERS = {
+  ollama: { address: "http://127.0.0.1:11434", addressVariable: "OLLAMA_HOST", keys: ["OLLAMA_API_KEY"] },
+  openai: {
+    address: "https://api.openai.com/v1",
+    addressVariable: "OPENAI_BASE_URL",
+    keys: ["OPENAI_API_KEY"],
+  },
+  anthropic: {
+    address: "https://api.anthropic.com",
+    addressVariable: "ANTHROPIC_BASE_URL",
+    keys: ["ANTHROPIC_API_KEY"],
+  },
+  openrouter: {
+    address: "https://openrouter.ai/api/v1",
+    addressVariable: "OPENROUTER_BASE_URL",
+    keys: ["OPENROUTER_API_KEY"],
+  },
+  gemini: {
+    address: "https://generativelanguage.googleapis.com/v1beta/openai",
+    addressVariable: "GEMINI_BASE_URL",
+    keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+  },
+} as const;
+
+export type Provider = keyof typeof PROVIDERS;
+
+/** Where one model is, and how to speak to it. */
+export interface ModelSettings {
+  /** `PROVIDER/NAME`. */
+  id: string;
+  provider: Provider;
+  name: string;
+  address: URL;
+  key: string | undefined;
+  api: "chat" | "responses" | undefined;
+  timeoutSeconds: number | undefined;
+  window: number | undefined;
+}
+
+/** Splits `PROVIDER/NAME`. `origin` says where the text stood, for the error. */
+export function parseModelId(text: string, origin: string): Pick<ModelSettings, "id" | "provider" | "name"> {
+  const [, prefix = "", name = ""] = text.trim().match(/^([^/]+)\/(.+)$/) ?? [];
+  const provider = prefix.toLowerCase();
+  if (Object.hasOwn(PROVIDERS, provider)) {
+    return { id: `${provider}/${name}`, provider: provider as Provider, name };
+  }
+  throw new UsageError(
+    `${origin}: "${text}" is not PROVIDER/NAME, such as ollama/qwen3:8b. ` +
+      `The providers are ${Object.keys(PROVIDERS).join(", ")}.`,
+  );
+}
+
+/**
+ * A provider's address and key. `IVRALO_BASE_URL` and `IVRALO_API_KEY` belong to the provider of the run's
+ * main model, so that a member on another provider is not sent that key.
+ */
+export function providerAccess(
+  variables: Variables,
+  provider: Provider,
+  mainProvider: Provider,
+): Pick<ModelSettings, "address" | "key"> {
+  const { address, addressVariable, keys } = PROVIDERS[provider];
+  const isMain = provider === mainProvider;
+  const addressName = isMain && variables.find("IVRALO_BASE_URL") ? "IVRALO_BASE_URL" : addressVariable;
+  const parse = addressName === "OLLAMA_HOST" ? ollamaAddress : httpUrl;
+  const keyNames = isMain ? ["IVRALO_API_KEY", ...keys] : keys;
+  return {
+    address: variables.read(addressName, "an address such as http://localhost:8080/v1", parse) ??
+      new URL(address),
+    key: keyNames.map((name) => variables.find(name)?.value).find(Boolean),
+  };
+}
+
+export function modelSettings(variables: Variables, id: string, mainId: string): ModelSettings {
+  const model = parseModelId(id, "The model");
+  return {
+    ...model,
+    ...providerAccess(variables, model.provider, parseModelId(mainId, "The model").provider),
+    api: variables.read(
+      "IVRALO_API",
+      "chat or responses",
+      (value) => (["chat", "responses"] as const).find((api) => api === value.toLowerCase()),
+    ),
+    timeoutSeconds: variables.read(
+      "IVRALO_TIMEOUT",
+      "a number of seconds, up to 86400",
+      (value) => Number(value) > 0 && Number(value) <= 86_400 ? Number(value) : undefined,
+    ),
+    window: variables.read(
+      "IVRALO_CONTEXT",
+      "a whole number of tokens, such as 16384",
+      (value) => /^[1-9]\d{0,8}$/.test(value) ? Number(value) : undefined,
+    ),
+  };
+}

@@ -1,0 +1,50 @@
+import { UsageError } from "../record/failure.ts";
+import { readOptionalText } from "./read-text.ts";
+
+/** One place that variables come from. */
+export interface Layer {
+  kind: "environment" | "workspace" | "user";
+  /** For messages: a file's path, or "the environment". */
+  origin: string;
+  values: Record<string, string | undefined>;
+}
+
+export interface Variable {
+  name: string;
+  value: string;
+  layer: Layer;
+}
+
+export async function readEnvFile(kind: Layer["kind"], path: string): Promise<Layer> {
+  const text = await readOptionalText(path);
+  const values = text === undefined ? {} : (await import("node:util")).parseEnv(text);
+  return { kind, origin: path, values };
+}
+
+/** Variables from several layers, the strongest first. An empty value counts as unset. */
+export class Variables {
+  constructor(readonly layers: Layer[]) {}
+
+  find(name: string): Variable | undefined {
+    for (const layer of this.layers) {
+      const value = layer.values[name]?.trim();
+      if (value) return { name, value, layer };
+    }
+  }
+
+  /** A variable as `parse` reads it. Where that gives nothing, the error says what was `expected`. */
+  read<T>(name: string, expected: string, parse: (value: string) => T | undefined): T | undefined {
+    const variable = this.find(name);
+    if (!variable) return undefined;
+    const parsed = parse(variable.value);
+    if (parsed !== undefined) return parsed;
+    throw new UsageError(`${name} in ${variable.layer.origin} must be ${expected}.`);
+  }
+
+  /** Every name and value, overridden ones too. */
+  *entries(): Iterable<[string, string]> {
+    for (const { values } of this.layers) {
+      for (const [name, value] of Object.entries(values)) if (value) yield [name, value];
+    }
+  }
+}
