@@ -1,0 +1,77 @@
+import { CANCELLED } from "../record/failure.ts";
+import type { MemberStep } from "../record/member-step.ts";
+import type { ModelStep } from "../record/model-step.ts";
+import type { Recorder } from "../record/recorder.ts";
+import type { Exchange, Prompt } from "./model.ts";
+import type { RequestChain } from "./request-chain.ts";
+
+const MOST_RETRIES = 3;
+const MOST_RETRIES_AFTER_TIMEOUT = 1;
+const FIRST_WAIT_MS = 500;
+
+export interface Question extends Prompt, Pick<ModelStep, "note" | "leftOut"> {
+  /** The step of the member who asks. */
+  asker: MemberStep;
+}
+
+/** Asks a model, trying again where that may help. Every attempt is a step, and the last is returned. */
+export async function ask(
+  chain: RequestChain,
+  question: Question,
+  recorder: Recorder,
+  signal: AbortSignal,
+): Promise<ModelStep> {
+  const { model } = chain;
+  const { asker, note, leftOut } = question;
+  const retries: NonNullable<Exchange["retry"]>[] = [];
+  for (;;) {
+    const attempt = retries.length + 1;
+    const { body, request } = await chain.build(question);
+    const step = await recorder.begin("model", {
+      parent: asker.n,
+      member: asker.member,
+      name: model.id,
+      attempt,
+      note: attempt === 1 ? note : undefined,
+      window: model.window,
+      leftOut,
+      request,
+    });
+    chain.recordedAs(step.n);
+
+    const { retry, ...exchange } = await model.send(
+      body,
+      (type, text) => recorder.tell({ type, step, text }),
+      signal,
+    );
+    if (retry) retries.push(retry);
+    const timeouts = retries.filter(({ cause }) => cause === "timeout").length;
+    const triesAgain = retry && retries.length <= MOST_RETRIES && timeouts <= MOST_RETRIES_AFTER_TIMEOUT;
+    const retryWaitMs = triesAgain ? retry.afterMs ?? backoffMs(attempt) : undefined;
+    const wasUsed = exchange.usage !== undefined || !exchange.failure;
+    const cost = wasUsed ? await model.cost(exchange.usage) : undefined;
+    await recorder.end(step, { ...exchange, cost, retryWaitMs });
+
+    if (retryWaitMs === undefined) return step;
+    await sleep(retryWaitMs, signal);
+  }
+}
+
+function backoffMs(attempt: number): number {
+  return Math.round(FIRST_WAIT_MS * 2 ** (attempt - 1) * (1 - Math.random() / 4));
+}
+
+function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => {
+      clearTimeout(timer);
+      reject(new DOMException(CANCELLED.message, "AbortError"));
+    };
+    const timer = setTimeout(() => {
+      signal.removeEventListener("abort", cancel);
+      resolve();
+    }, ms);
+    if (signal.aborted) cancel();
+    else signal.addEventListener("abort", cancel, { once: true });
+  });
+}

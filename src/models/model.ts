@@ -1,0 +1,40 @@
+import type { ToolSpec } from "../record/member-step.ts";
+import type { Message } from "../record/message.ts";
+import type { ModelStep, Usage } from "../record/model-step.ts";
+
+export interface Prompt {
+  /** The system message, then the conversation. */
+  messages: readonly Message[];
+  tools: ToolSpec[];
+}
+
+/** Hears a reply as it arrives. */
+export type Listener = (type: "text" | "reasoning", text: string) => void;
+
+/** What came of sending a request once. */
+export interface Exchange extends Pick<ModelStep, "response" | "reply" | "usage" | "failure" | "overflow"> {
+  /** Set where trying again may help. `afterMs` is the wait that the server asked for. */
+  retry?: { cause: "transient" | "timeout"; afterMs?: number };
+}
+
+/** How a conversation becomes a request's body. */
+export interface Encoding {
+  /** The body's fields but for the messages, which follow them under the name `list`. */
+  fields(prompt: Prompt): Record<string, unknown>;
+  list: string;
+  /** One message of ours as any number of the provider's. */
+  encode(message: Message): unknown[];
+}
+
+/** A model that is ready to be asked: a live one, or a recording. */
+export interface Model {
+  /** `PROVIDER/NAME`. */
+  id: string;
+  /** For the record, so without credentials. */
+  url: string;
+  /** In tokens, where it is known. */
+  window: number | undefined;
+  encoding: Encoding;
+  send(body: Uint8Array<ArrayBuffer>, listener: Listener, signal: AbortSignal): Promise<Exchange>;
+  cost(usage: Usage | undefined): Promise<ModelStep["cost"]>;
+}

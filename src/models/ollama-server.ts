@@ -1,0 +1,87 @@
+// What an Ollama server can tell about itself and its models.
+import type { ModelSettings } from "../settings/model-settings.ts";
+import { bearer, endpoint } from "./wire.ts";
+
+const PATIENCE_MS = 4000;
+const SMALLEST_USEFUL_WINDOW = 16_384;
+
+type Access = Pick<ModelSettings, "address" | "key">;
+
+export interface LoadedModel {
+  name: string;
+  size: number;
+  size_vram: number;
+  /** The window that it was loaded with. */
+  context_length?: number;
+}
+
+interface ListedModel {
+  name: string;
+  remote_host?: string;
+}
+
+interface ModelDetails {
+  capabilities?: string[];
+  /** The Modelfile's, as text. */
+  parameters?: string;
+  model_info?: Record<string, unknown>;
+  remote_host?: string;
+}
+
+/** A GET, or a POST where there is a body. Undefined where the server gives no good answer. */
+export async function askOllama<T>(access: Access, path: string, body?: unknown): Promise<T | undefined> {
+  try {
+    const reply = await fetch(endpoint(access.address, path), {
+      ...body ? { method: "POST", body: JSON.stringify(body) } : {},
+      headers: bearer(access.key),
+      redirect: "error",
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    const value: T = await reply.json();
+    return reply.ok ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function loadedModels(access: Access): Promise<LoadedModel[] | undefined> {
+  return (await askOllama<{ models?: LoadedModel[] }>(access, "/api/ps"))?.models;
+}
+
+function isCloud(name: string, model: { remote_host?: string } | undefined): boolean {
+  return Boolean(model?.remote_host) || /[-:]cloud$/.test(name);
+}
+
+/** The window to ask for, and whether Ollama runs the model itself. */
+export async function describeModel(settings: ModelSettings): Promise<{ window: number; isLocal: boolean }> {
+  const { name } = settings;
+  const [details, loaded] = await Promise.all([
+    askOllama<ModelDetails>(settings, "/api/show", { model: name }),
+    loadedModels(settings),
+  ]);
+  const info = details?.model_info ?? {};
+  const trained = Number(info[`${info["general.architecture"]}.context_length`]) || Infinity;
+  const inUse = loaded?.find((model) => [name, `${name}:latest`].includes(model.name))?.context_length ??
+    Number(details?.parameters?.match(/^num_ctx\s+(\d+)/m)?.[1] ?? 0);
+  return {
+    // Ollama caps a window at the trained length without a word, so a larger figure would be untrue.
+    window: Math.min(trained, settings.window ?? Math.max(inUse, SMALLEST_USEFUL_WINDOW)),
+    isLocal: !isCloud(name, details) && settings.address.hostname !== "ollama.com",
+  };
+}
+
+/** A local model that can call tools, a loaded one first. Null where there is none; undefined where no Ollama answers. */
+export async function chooseModel(access: Access): Promise<string | null | undefined> {
+  const [tags, loaded = []] = await Promise.all([
+    askOllama<{ models?: ListedModel[] }>(access, "/api/tags"),
+    loadedModels(access),
+  ]);
+  if (!tags) return undefined;
+  const isLoaded = (name: string): number => Number(loaded.some((model) => model.name === name));
+  const names = (tags.models ?? []).filter((model) => !isCloud(model.name, model)).map(({ name }) => name);
+  for (const name of names.sort((a, b) => isLoaded(b) - isLoaded(a))) {
+    const details = await askOllama<ModelDetails>(access, "/api/show", { model: name });
+    if (details?.capabilities?.includes("tools")) return name;
+  }
+  return null;
+}

@@ -1,0 +1,125 @@
+// What a provider's error means: its failure code, whether to try again, and what to tell the user.
+import type { FailureCode } from "../record/failure.ts";
+import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
+import type { Fault } from "./connection-faults.ts";
+
+const LONGEST_WAIT_MS = 60_000;
+const RETRIED_STATUSES = [500, 502, 503, 504, 529];
+
+const OVERFLOW =
+  /context_length_exceeded|exceed_context_size|context (length|window|size)|prompt is too long|input token count|trying to keep the first|reduce the length of the messages/i;
+const NO_MONEY =
+  /insufficient_quota|credit_balance|(spend|usage)_limit|billing_error|credit balance is too low/i;
+const BAD_TOOL_CALL = /invalid tool call|(error|failed) (parsing|to parse) tool call|tool_use_failed/i;
+const BAD_KEY = /api[ _]key (is )?not valid|api_key_invalid/i;
+
+/** The status that an error inside a 200 would have had, going by its words. */
+const STATUS_BY_WORDS: [RegExp, number][] = [
+  [/rate.?limit|slow_down|too many requests/i, 429],
+  [/authentication|invalid_api_key|unauthorized/i, 401],
+  [/permission_error/i, 403],
+  [/not_found/i, 404],
+  [/invalid_request|invalid_prompt|invalid_argument/i, 400],
+];
+
+interface ProviderError {
+  message: string;
+  code?: string;
+  status?: number;
+}
+
+/** Reads the error shapes of all providers: nested or flat, a string or an object, alone or in an array. */
+function readError(body: string): ProviderError {
+  type Fields = {
+    error?: Fields | string;
+    message?: unknown;
+    code?: unknown;
+    type?: unknown;
+    status?: unknown;
+  };
+  let outer: Fields | null | undefined;
+  try {
+    outer = [JSON.parse(body)].flat()[0];
+  } catch {
+    return { message: body.trimStart().startsWith("<") ? "" : body };
+  }
+  // Ollama passes its engine's error on as a string of JSON.
+  if (typeof outer?.error === "string") return readError(outer.error);
+  const { message, code, type, status } = outer?.error ?? outer ?? {};
+  return {
+    message: typeof message === "string" ? message : body,
+    code: [code, type, status].find((each) => typeof each === "string") ?? code?.toString(),
+    status: typeof code === "number" && code >= 400 && code < 600 ? code : undefined,
+  };
+}
+
+function requestedWaitMs(headers: Headers): number | undefined {
+  const after = headers.get("retry-after") ?? "";
+  const seconds = /^\d+(\.\d+)?$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  const ms = [parseFloat(headers.get("retry-after-ms") ?? ""), seconds].find(Number.isFinite);
+  return ms === undefined ? undefined : Math.max(0, Math.ceil(ms));
+}
+
+export function providerFault(
+  httpStatus: number,
+  headers: Headers,
+  body: string,
+  model: ModelSettings,
+): Fault {
+  const error = readError(body);
+  const status = httpStatus !== 200
+    ? httpStatus
+    : error.status ?? STATUS_BY_WORDS.find(([words]) => words.test(body))?.[1] ?? 500;
+  const said = error.message.trim().replace(/\s+/g, " ").slice(0, 300).replace(/\.$/, "") ||
+    `HTTP ${httpStatus}`;
+  const fault = (code: FailureCode, mend: string): Fault => ({
+    failure: { code, message: `${model.id}: ${said}. ${mend}`.trim() },
+    code: error.code,
+  });
+
+  if (status === 402 || NO_MONEY.test(body)) {
+    return fault("RESOURCE_EXHAUSTED", "The account's quota is spent: add credit or raise its limit.");
+  }
+  if (status !== 429 && OVERFLOW.test(body)) {
+    const mend = "The context is too large for the model: `ivralo run -c` goes on with a shortened one.";
+    return { ...fault("RESOURCE_EXHAUSTED", mend), overflow: true };
+  }
+  if (BAD_TOOL_CALL.test(body)) {
+    return fault("PARSE_ERROR", "The model wrote a tool call that does not parse.");
+  }
+  if (status === 413 || /request too large/i.test(body)) {
+    return fault(
+      "RESOURCE_EXHAUSTED",
+      "The request is larger than the provider takes: lower IVRALO_CONTEXT.",
+    );
+  }
+  if (status === 429 || RETRIED_STATUSES.includes(status)) {
+    const code = status === 429 ? "RATE_LIMITED" : "UNAVAILABLE";
+    const afterMs = requestedWaitMs(headers);
+    if (afterMs === undefined || afterMs <= LONGEST_WAIT_MS) {
+      return { ...fault(code, "Try again in a while."), retry: { cause: "transient", afterMs } };
+    }
+    const minutes = Math.ceil(afterMs / 60_000);
+    const wait = minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
+    return fault(code, `The provider asks for a wait of ${wait}: try again then.`);
+  }
+  if (status === 401 || BAD_KEY.test(body)) {
+    return fault("UNAUTHENTICATED", `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY.`);
+  }
+  if (status === 403) return fault("PERMISSION_DENIED", "Check that the key may use this model.");
+  if (status === 404) {
+    const isPullable = model.provider === "ollama" && /model/i.test(said);
+    return fault(
+      "NOT_FOUND",
+      isPullable
+        ? `Get it with \`ollama pull ${model.name}\`.`
+        : "Check the model's name and IVRALO_BASE_URL.",
+    );
+  }
+  if (status < 400) {
+    return fault("INVALID_ARGUMENT", "Redirects are not followed: set IVRALO_BASE_URL to the new address.");
+  }
+  if (status === 408) return fault("TIMEOUT", "Try again.");
+  if (status >= 500) return fault("UNAVAILABLE", "Check the server's log.");
+  return fault("INVALID_ARGUMENT", "`ivralo trace --request last` shows what was sent.");
+}
