@@ -1,0 +1,56 @@
+import { INTERRUPTED } from "../record/interrupted.ts";
+import type { Message } from "../record/message.ts";
+import type { ModelStep } from "../record/model-step.ts";
+import type { Run } from "../record/run.ts";
+import type { ToolStep } from "../record/tool-step.ts";
+
+const NEVER_RAN = "CANCELLED: The run ended before this call was made.";
+
+/** One member's messages, and the files that it has seen in them. */
+export class Conversation {
+  readonly messages: Message[];
+  /** The hash of each file as the member last read or wrote it. */
+  readonly seen = new Map<string, string>();
+
+  constructor(instructions: string) {
+    this.messages = [{ role: "system", text: instructions }];
+  }
+
+  say(text: string): void {
+    this.messages.push({ role: "user", text });
+  }
+
+  /** Adds a reply and, for each of its calls, a result: providers refuse a call that has none. */
+  addTurn({ name: model, reply }: ModelStep, steps: ToolStep[]): void {
+    if (!reply || !reply.text && reply.calls.length === 0) return;
+    this.messages.push({ role: "assistant", model, reply });
+    if (reply.calls.length === 0) return;
+    const results = reply.calls.map((call) => {
+      const step = steps.find(({ callId }) => callId === call.id);
+      const unfinished = step ? `${INTERRUPTED.code}: ${INTERRUPTED.message}` : NEVER_RAN;
+      return {
+        call,
+        text: step?.endedAt ? step.shown : unfinished,
+        failed: !step?.endedAt || step.failure !== null,
+      };
+    });
+    this.messages.push({ role: "tool", model, results });
+  }
+
+  see({ source, failure }: ToolStep): void {
+    if (source?.file && source.hash && !failure) this.seen.set(source.file, source.hash);
+  }
+
+  /** Adds what the lead said and heard in an earlier run. */
+  recall(run: Run): void {
+    this.say(run.prompt);
+    const steps = run.steps.filter((step) => step.parent === 1);
+    const calls = new Map(steps.flatMap((step) => step.kind === "tool" ? [[step.callId, step]] : []));
+    for (const step of steps) {
+      if (step.kind === "tool") this.see(step);
+      if (step.kind !== "model") continue;
+      if (step.note) this.say(step.note);
+      if (!step.failure) this.addTurn(step, step.reply?.calls.flatMap(({ id }) => calls.get(id) ?? []) ?? []);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+import type { ToolSpec } from "../record/member-step.ts";
+
+/** One agent of the team. */
+export interface Member {
+  name: string;
+  /** `PROVIDER/NAME`. */
+  model: string;
+  /** Its whole system message. */
+  instructions: string;
+  tools: ToolSpec[];
+}
+
+export const LEAD = "lead";

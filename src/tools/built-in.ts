@@ -1,0 +1,10 @@
+import { editFile } from "./edit-file.ts";
+import { grep } from "./grep.ts";
+import { listFiles } from "./list-files.ts";
+import { readFile } from "./read-file.ts";
+import { readUrl } from "./read-url.ts";
+import { shell } from "./shell.ts";
+import type { Tool } from "./tool.ts";
+import { writeFile } from "./write-file.ts";
+
+export const BUILT_IN_TOOLS: Tool[] = [shell, readFile, listFiles, grep, writeFile, editFile, readUrl];

@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { defineTool, type Tool } from "./tool.ts";
+
+/** `members` are those who can be given a task. */
+export function delegateTool(members: { name: string; description: string }[]): Tool {
+  return defineTool({
+    name: "delegate",
+    description: "Give a large, separate task to a member, who sees nothing but the task. Members: " +
+      members.map(({ name, description }) => `${name} (${description})`).join(", ") + ".",
+    input: z.strictObject({ member: z.enum(members.map(({ name }) => name)), task: z.string().min(1) }),
+    parallel: true,
+    plan: ({ member, task }, { delegate }) => ({
+      action: { kind: "delegate" },
+      run: () => delegate(member, task),
+    }),
+  });
+}

@@ -1,0 +1,23 @@
+import type { ToolStep } from "../record/tool-step.ts";
+import type { ToolResult } from "./tool.ts";
+
+/** What the model is told of a result: its failure, then as much of its head and tail as there is room for. */
+export function show({ output, failure }: ToolResult, room: number): Pick<ToolStep, "shown" | "withheld"> {
+  const heading = failure ? [`${failure.code}: ${failure.message}`] : [];
+  if (output.length <= room) return { shown: join(heading, output) || "(no output)" };
+  const half = Math.floor(room / 2);
+  const head = output.slice(0, cutNear(output.lastIndexOf("\n", half) + 1, half));
+  const tail = output.slice(cutNear(output.indexOf("\n", output.length - half) + 1, output.length - half));
+  const withheld = output.length - head.length - tail.length;
+  const gap = `\n[${withheld} characters left out here. Ask for less at a time to see them.]\n`;
+  return { shown: join(heading, (head + gap + tail).toWellFormed()), withheld };
+}
+
+function join(heading: string[], output: string): string {
+  return (output ? [...heading, output] : heading).join("\n");
+}
+
+/** A line's end makes the better cut, unless it is far off. */
+function cutNear(lineEnd: number, wanted: number): number {
+  return lineEnd > 0 && Math.abs(lineEnd - wanted) < 200 ? lineEnd : wanted;
+}

@@ -1,0 +1,86 @@
+import * as z from "zod";
+import type { Action } from "../policy/action.ts";
+import { Failed, type Failure } from "../record/failure.ts";
+import type { ToolSpec } from "../record/member-step.ts";
+import type { ToolStep } from "../record/tool-step.ts";
+import type { Shell } from "../workspace/shell.ts";
+
+export interface ToolResult
+  extends Pick<ToolStep, "output" | "outputBytes" | "source" | "diff" | "exitCode" | "confined"> {
+  failure?: Failure;
+}
+
+/** What a call needs from the member who makes it. */
+export interface Caller {
+  member: string;
+  signal: AbortSignal;
+  /** How many characters of output the model has room for. */
+  room: number;
+  /** The hash of each file as this member last read or wrote it, by workspace path. */
+  seen: ReadonlyMap<string, string>;
+  /** Has another member do a task, as a step beneath this call. */
+  delegate(member: string, task: string): Promise<ToolResult>;
+}
+
+export interface ToolContext extends Caller {
+  root: string;
+  shell: Shell;
+  /** Whether the policy allows reading a resolved path, for tools that come upon many. */
+  mayRead(path: string): boolean;
+  /** Has a further action judged, such as following a redirect. Throws its refusal. */
+  permit(action: Action): Promise<void>;
+  /** Tells the user what a slow call is doing. */
+  progress(text: string): void;
+}
+
+/** What a call would do, worked out without doing any of it. */
+export interface Plan {
+  action: Action;
+  /** Shown with the question, where the user is asked: an edit's diff. */
+  preview?(): Promise<string>;
+  run(): Promise<ToolResult>;
+}
+
+export interface Tool {
+  spec: ToolSpec;
+  /** Calls in one reply may run side by side. */
+  parallel: boolean;
+  plan(args: unknown, context: ToolContext): Plan | Promise<Plan>;
+}
+
+interface Definition<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  parallel?: boolean;
+  plan(input: Input, context: ToolContext): Plan | Promise<Plan>;
+}
+
+/** A tool whose schema is at once its validator, its input's type and what the model is shown. */
+export function defineTool<Input>(
+  { name, description, input, parallel = false, plan }: Definition<Input>,
+): Tool {
+  const { $schema: _, ...parameters } = z.toJSONSchema(input, {
+    io: "input",
+    // zod spells out the largest safe integer, which tells a model nothing.
+    override: ({ jsonSchema }) =>
+      void (jsonSchema.maximum === Number.MAX_SAFE_INTEGER && delete jsonSchema.maximum),
+  });
+  return {
+    spec: { name, description, parameters },
+    parallel,
+    plan(args, context) {
+      const parsed = input.safeParse(withoutNulls(args));
+      if (parsed.success) return plan(parsed.data, context);
+      const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
+      const names = Object.keys(parameters.properties ?? {}).join(", ");
+      throw new Failed("INVALID_ARGUMENT", `${problems.join("; ")}. The arguments of ${name} are ${names}.`);
+    },
+  };
+}
+
+/** Models often send null for an argument that they mean to leave out. */
+function withoutNulls(args: unknown): unknown {
+  if (typeof args !== "object" || args === null || Array.isArray(args)) return args;
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}

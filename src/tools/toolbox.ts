@@ -1,0 +1,124 @@
+import type { Action, Rules } from "../policy/action.ts";
+import { decide, refusal } from "../policy/decide.ts";
+import { CANCELLED, Failed, failureOf } from "../record/failure.ts";
+import type { ToolSpec } from "../record/member-step.ts";
+import type { Secrets } from "../record/secrets.ts";
+import type { Approval, Decision, ToolStep } from "../record/tool-step.ts";
+import type { Shell } from "../workspace/shell.ts";
+import { show } from "./shown.ts";
+import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
+
+/** How a call ended, as its step holds it. */
+export type CallOutcome = ToolResult & Pick<ToolStep, "shown" | "withheld" | "decision" | "approval">;
+
+/** A call that has been judged, and has done nothing yet. */
+export interface PreparedCall {
+  decision?: Decision;
+  run(): Promise<CallOutcome>;
+}
+
+/** The tools as the loop sees them: real ones, or a recording. Its calls never throw. */
+export interface Toolbox {
+  specs: ToolSpec[];
+  isParallel(name: string): boolean;
+  prepare(name: string, args: unknown, caller: Caller): Promise<PreparedCall>;
+}
+
+export interface ApprovalRequest {
+  member: string;
+  tool: string;
+  action: Action;
+  decision: Decision;
+  preview?: string;
+  signal: AbortSignal;
+}
+
+export type Approver = (request: ApprovalRequest) => Promise<Approval["answer"]>;
+
+export interface Workbench {
+  rules: Rules;
+  shell: Shell;
+  secrets: Secrets;
+  /** Absent where nobody can answer. */
+  approve?: Approver;
+  progress(text: string): void;
+}
+
+export function failedCall(error: unknown, room: number): PreparedCall {
+  const result = { output: "", failure: failureOf(error) };
+  return { run: () => Promise.resolve({ ...result, ...show(result, room) }) };
+}
+
+/** Real tools under the policy, with known secrets masked in all that they return. */
+export function toolbox(tools: Tool[], bench: Workbench): Toolbox {
+  const byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
+  return {
+    specs: tools.map((tool) => tool.spec),
+    isParallel: (name) => byName.get(name)?.parallel ?? false,
+    async prepare(name, args, caller) {
+      try {
+        const tool = byName.get(name);
+        if (!tool) throw new Failed("INVALID_ARGUMENT", `There is no tool named ${name}.`);
+        return await prepare(tool, args, caller, bench);
+      } catch (error) {
+        return failedCall(error, caller.room);
+      }
+    },
+  };
+}
+
+async function prepare(tool: Tool, args: unknown, caller: Caller, bench: Workbench): Promise<PreparedCall> {
+  const { rules, shell, secrets, approve, progress } = bench;
+  const { member, signal } = caller;
+  const judged: Pick<ToolStep, "decision" | "approval"> = {};
+
+  async function enforce(decision: Decision, { action, preview }: Omit<Plan, "run">): Promise<void> {
+    judged.decision = decision;
+    if (decision.verdict === "allow") return;
+    if (decision.verdict === "ask") {
+      const request = { member, tool: tool.spec.name, action, decision, signal };
+      const shown = approve && await preview?.();
+      const askedAt = Date.now();
+      const answer = await approve?.({ ...request, preview: shown && secrets.mask(shown) }) ?? "nobody";
+      judged.approval = { answer, waitMs: Date.now() - askedAt + (judged.approval?.waitMs ?? 0) };
+      signal.throwIfAborted();
+      if (answer === "once" || answer === "session") return;
+    }
+    const { code, message } = refusal(decision, judged.approval?.answer);
+    throw new Failed(code, message);
+  }
+
+  const context: ToolContext = {
+    ...caller,
+    root: rules.root,
+    shell,
+    progress,
+    mayRead: (path) => decide({ kind: "read", path }, rules).verdict !== "refuse",
+    permit: (action) => enforce(decide(action, rules), { action }),
+  };
+  const plan = await tool.plan(args, context);
+  const decision = decide(plan.action, rules);
+
+  async function run(): Promise<CallOutcome> {
+    let result: ToolResult;
+    try {
+      signal.throwIfAborted();
+      await enforce(decision, plan);
+      result = masked(await plan.run(), secrets);
+    } catch (error) {
+      result = masked({ output: "", failure: signal.aborted ? CANCELLED : failureOf(error) }, secrets);
+    }
+    return { ...result, ...judged, ...show(result, caller.room) };
+  }
+  return { decision, run };
+}
+
+function masked(result: ToolResult, secrets: Secrets): ToolResult {
+  const { output, diff, failure } = result;
+  return {
+    ...result,
+    output: secrets.mask(output),
+    diff: diff && secrets.mask(diff),
+    failure: failure && { ...failure, message: secrets.mask(failure.message) },
+  };
+}
