@@ -1,0 +1,3 @@
+import { runCommand } from "./src/cli/app.ts";
+
+Deno.exit(await runCommand(Deno.args));

@@ -1,0 +1,27 @@
+import { jsonText, summaryJson } from "../../views/json.ts";
+import { renderRuns } from "../../views/terminal/lists.ts";
+import { NO_RUNS, noSuchSession } from "../find-run.ts";
+import { stderr, stdout } from "../output.ts";
+import { Project } from "../project.ts";
+import { readHistory } from "../wiring/history.ts";
+
+type RunsFlags = {
+  limit?: number;
+  all?: boolean;
+  failed?: boolean;
+  session?: string;
+  json?: boolean;
+  directory?: string;
+};
+
+export async function runs(flags: RunsFlags): Promise<void> {
+  const { limit = 20, all = false, failed } = flags;
+  await using history = await readHistory(new Project(flags));
+  const [last] = await history?.runs({ session: flags.session, limit: 1 }) ?? [];
+  if (!last && flags.session !== undefined) throw noSuchSession(flags.session);
+  const found = last && await history?.runs({ session: all ? undefined : last.session, failed, limit }) || [];
+
+  if (flags.json) stdout.line(jsonText(found.map(summaryJson)));
+  else if (found.length > 0) stdout.line(renderRuns(found, all, stdout.style));
+  else stderr.line(last ? "No run has failed." : NO_RUNS);
+}

@@ -1,0 +1,73 @@
+import { findings } from "../../analysis/findings.ts";
+import { Failed, UsageError } from "../../record/failure.ts";
+import { modelSteps, rebuildBody, requestMessages } from "../../record/request.ts";
+import type { Run, Thread } from "../../record/run.ts";
+import { plural } from "../../views/format.ts";
+import { jsonText, runJson, stepJson } from "../../views/json.ts";
+import { renderRequest } from "../../views/terminal/request.ts";
+import { renderSteps } from "../../views/terminal/step.ts";
+import { renderTrace } from "../../views/terminal/trace.ts";
+import { withRun } from "../find-run.ts";
+import { stderr, stdout } from "../output.ts";
+import { Project } from "../project.ts";
+
+type TraceFlags = {
+  full?: boolean;
+  step?: number;
+  request?: number | "last";
+  raw?: boolean;
+  session?: string;
+  json?: boolean;
+  directory?: string;
+};
+
+export function trace(flags: TraceFlags, reference?: string): Promise<void> {
+  const { step, request } = flags;
+  if (flags.raw && request === undefined) {
+    throw new UsageError("--raw goes with --request N, or --request last.");
+  }
+  if (step !== undefined && request !== undefined) throw new UsageError("Give either --step or --request.");
+  return withRun(new Project(flags), reference, flags.session, async ({ run, thread }) => {
+    if (step !== undefined) return showStep(run, step, flags);
+    if (request !== undefined) return showRequest(await thread(), request, flags);
+    const found = findings(await thread());
+    stdout.line(
+      flags.json ? jsonText(runJson(run, found)) : renderTrace(run, found, stdout.style, flags.full ?? false),
+    );
+  });
+}
+
+function showStep({ steps }: Run, n: number, { json }: TraceFlags): void {
+  const step = steps[n - 1];
+  if (!step) throw new UsageError(`There is no step ${n}: the run has ${plural(steps.length, "step")}.`);
+  stdout.line(json ? jsonText(stepJson(step)) : renderSteps([step], stdout.style, true).join("\n"));
+}
+
+async function showRequest(thread: Thread, which: number | "last", { raw, json }: TraceFlags): Promise<void> {
+  const requests = modelSteps(thread.run);
+  const n = which === "last" ? requests.length : which;
+  const step = requests[n - 1];
+  if (!step) {
+    throw new UsageError(`There is no request ${which}: the run made ${plural(requests.length, "request")}.`);
+  }
+
+  const { bytes, exact } = await rebuildBody(thread, step.request);
+  if (!exact) {
+    const isRedacted = [...thread.earlier, thread.run].some(({ steps }) =>
+      steps.some(({ masked }) => masked)
+    );
+    if (!isRedacted) {
+      throw new Failed(
+        "CONFLICT",
+        `Request ${n} does not have the hash of what was sent: its record is damaged.`,
+      );
+    }
+    stderr.line("This export was redacted, so the request differs from what was sent.");
+  }
+  if (raw) stdout.write(bytes);
+  else if (json) stdout.line(jsonText(JSON.parse(new TextDecoder().decode(bytes))));
+  else {
+    const place = `request ${n} of ${requests.length}`;
+    stdout.line(renderRequest(step, requestMessages(thread, step.request), place, stdout.style));
+  }
+}

@@ -1,0 +1,27 @@
+import { buildCommand, type Command, type CommandContext, type TypedCommandParameters } from "@stricli/core";
+import { EXIT, type ExitStatus, report } from "./exit.ts";
+
+export interface Context extends CommandContext {
+  finish(status: ExitStatus): void;
+}
+
+interface Declaration<Flags extends Record<string, unknown>, Args extends unknown[]> {
+  brief: string;
+  /** What follows the command's name. Its help opens with these. */
+  examples: string[];
+  parameters: NoInfer<TypedCommandParameters<Flags, Args, Context>>;
+  /** The code that does the work, loaded only when the command runs. */
+  action(): Promise<(flags: Flags, ...args: Args) => Promise<ExitStatus | void>>;
+}
+
+export function command<Flags extends Record<string, unknown>, Args extends unknown[]>(
+  { brief, examples, parameters, action }: Declaration<Flags, Args>,
+): Command<Context> {
+  return buildCommand<Flags, Args, Context>({
+    docs: { brief, customUsage: examples },
+    parameters,
+    async func(flags, ...args) {
+      this.finish(await action().then((act) => act(flags, ...args)).catch(report) ?? EXIT.done);
+    },
+  });
+}

@@ -1,0 +1,94 @@
+import { UsageError } from "../record/failure.ts";
+import type { Run, Thread } from "../record/run.ts";
+import { readOptionalText } from "../settings/read-text.ts";
+import type { History } from "../store/history.ts";
+import type { Project } from "./project.ts";
+import { readHistory } from "./wiring/history.ts";
+
+const SHORTEST_ID = 8;
+
+export const NO_RUNS =
+  'There are no runs here yet. Start one with `ivralo run "TASK"`, or try `ivralo demo`.';
+
+export function noSuchSession(name: string): UsageError {
+  return new UsageError(`There is no session "${name}". \`ivralo sessions\` lists them.`);
+}
+
+/** A run that has been found. The runs that it follows are read only if they are asked for. */
+export interface Found {
+  run: Run;
+  thread(): Promise<Thread>;
+}
+
+/** Finds `last`, an id or a JSON export, and keeps history open while `use` has it. */
+export async function withRun<T>(
+  project: Project,
+  reference: string = "last",
+  session: string | undefined,
+  use: (found: Found) => T | Promise<T>,
+): Promise<T> {
+  if (isExportPath(reference)) {
+    const thread = await readExport(reference);
+    return use({ run: thread.run, thread: () => Promise.resolve(thread) });
+  }
+  await using history = await readHistory(project);
+  if (!history) throw new UsageError(NO_RUNS);
+  const run = await findStored(history, reference, session);
+  return await use({ run, thread: () => history.thread(run) });
+}
+
+export function isExportPath(reference: string): boolean {
+  return /[./\\]/.test(reference);
+}
+
+export async function findStored(
+  history: History,
+  reference: string,
+  session: string | undefined,
+): Promise<Run> {
+  const wanted = reference.trim().toLowerCase();
+  const id = wanted === "last" ? await lastId(history, session) : await idStartingWith(history, wanted);
+  const run = await history.run(id);
+  if (!run) throw new UsageError(`Run ${id} has just been pruned.`);
+  return run;
+}
+
+async function lastId(history: History, session: string | undefined): Promise<string> {
+  const [last] = await history.runs({ session, limit: 1 });
+  if (last) return last.id;
+  throw session === undefined ? new UsageError(NO_RUNS) : noSuchSession(session);
+}
+
+async function idStartingWith(history: History, prefix: string): Promise<string> {
+  if (!/^[0-9a-f]{1,32}$/.test(prefix)) {
+    throw new UsageError(
+      `"${prefix}" is not \`last\`, a run's id or a JSON export. \`ivralo runs\` lists the ids.`,
+    );
+  }
+  if (prefix.length < SHORTEST_ID) {
+    throw new UsageError(
+      `"${prefix}" is too short: give at least ${SHORTEST_ID} characters of the id, as \`ivralo runs\` lists it.`,
+    );
+  }
+  const [id, ...others] = await history.idsStartingWith(prefix);
+  if (!id) throw new UsageError(`No run's id begins with ${prefix}. \`ivralo runs --all\` lists them.`);
+  if (others.length > 0) {
+    throw new UsageError(`${prefix} is ambiguous: give more of one of ${[id, ...others].join(", ")}.`);
+  }
+  return id;
+}
+
+async function readExport(path: string): Promise<Thread> {
+  const text = await readOptionalText(path);
+  if (text === undefined) throw new UsageError(`There is no file ${path}.`);
+  const file = (await import("../record/export-file.ts")).parseExportFile(text, path);
+  const unused = new Map(file.runs.map((run) => [run.id, run]));
+  const chain: Run[] = [];
+  for (let run = unused.get(file.run); run; run = unused.get(run.follows ?? "")) {
+    unused.delete(run.id);
+    chain.push(run);
+  }
+  const [run, ...earlier] = chain;
+  if (!run) throw new UsageError(`${path} does not hold the run that it names.`);
+  return { run, earlier: earlier.reverse() };
+}

@@ -1,0 +1,40 @@
+import { type Style, style } from "../views/terminal/style.ts";
+
+const PIPE_WIDTH = 120;
+const encoder = new TextEncoder();
+
+/** Standard output or standard error. */
+export class Stream {
+  #closed = false;
+
+  constructor(private file: typeof Deno.stdout) {}
+
+  get isTerminal(): boolean {
+    return this.file.isTerminal();
+  }
+
+  get style(): Style {
+    if (!this.isTerminal) return style(false, PIPE_WIDTH);
+    return style(!Deno.noColor && Deno.env.get("TERM") !== "dumb", Deno.consoleSize().columns || PIPE_WIDTH);
+  }
+
+  /** A reader that has left, such as `head`, must not stop a run half-way, so the rest is dropped. */
+  write(data: string | Uint8Array): void {
+    const bytes = typeof data === "string" ? encoder.encode(data) : data;
+    try {
+      for (let written = 0; written < bytes.length && !this.#closed;) {
+        written += this.file.writeSync(bytes.subarray(written));
+      }
+    } catch (error) {
+      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+      this.#closed = true;
+    }
+  }
+
+  line(text: string): void {
+    this.write(`${text}\n`);
+  }
+}
+
+export const stdout = new Stream(Deno.stdout);
+export const stderr = new Stream(Deno.stderr);

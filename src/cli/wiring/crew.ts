@@ -1,0 +1,50 @@
+import { leadInstructions } from "../../agent/instructions.ts";
+import { DEFAULT_MOST_REQUESTS, Limits } from "../../agent/limits.ts";
+import { LEAD } from "../../agent/member.ts";
+import type { Run, Thread } from "../../record/run.ts";
+import type { History } from "../../store/history.ts";
+import { toolbox } from "../../tools/toolbox.ts";
+import type { AgentFlags } from "../flags.ts";
+import type { Project } from "../project.ts";
+import { openHistory } from "./history.ts";
+import { mainModel, openModels } from "./models.ts";
+import { recordRun, type Request } from "./record-run.ts";
+import { type Attendant, openTools } from "./tools.ts";
+
+/** The real team with its models, tools and history, ready for any number of runs. */
+export interface Crew extends AsyncDisposable {
+  /** The lead's model. It may be changed between runs. */
+  model: string;
+  history: History;
+  run(request: Request): Promise<Thread>;
+}
+
+export async function openCrew(project: Project, flags: AgentFlags, attendant: Attendant): Promise<Crew> {
+  const settings = await project.settings();
+  const model = await mainModel(settings, flags.model);
+  await using opened = new AsyncDisposableStack();
+  const { tools, bench } = opened.use(await openTools(project, settings, flags, attendant));
+  const history = opened.use(await openHistory(project));
+  const owned = opened.move();
+  const crew: Crew = {
+    model,
+    history,
+    async run(request) {
+      const box = toolbox(tools, bench);
+      const lead = { name: LEAD, model: crew.model, instructions: leadInstructions(), tools: box.specs };
+      const connect = await openModels(settings, [crew.model], flags.maxCost !== undefined);
+      const limits = new Limits(flags.maxSteps ?? DEFAULT_MOST_REQUESTS, flags.maxCost);
+      const team = { member: () => lead, model: () => connect(lead.model), toolbox: box, limits };
+      return recordRun(team, request, history, settings);
+    },
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+  return crew;
+}
+
+/** The last run of a session, or of any, that a new run may follow, with those before it. Oldest first. */
+export async function conversationSoFar(history: History, session: string | undefined): Promise<Run[]> {
+  const [last] = await history.runs({ session, withoutReplays: true, limit: 1 });
+  const run = last && await history.run(last.id);
+  return run ? [...(await history.thread(run)).earlier, run] : [];
+}

@@ -1,0 +1,72 @@
+// How a step is put into words, the same in every view.
+import type { ModelStep } from "../record/model-step.ts";
+import type { ToolStep } from "../record/tool-step.ts";
+import { duration, plural, thousands } from "./format.ts";
+
+/** The arguments that say what a call is about, in the order in which they are shown. */
+const SUBJECT_ARGUMENTS = [["member", "task"], ["command"], ["pattern"], ["url"], ["query"], ["path"]];
+
+/** A call's main argument, and the others. */
+export function callWords({ args }: ToolStep): { subject: string; others: [name: string, value: string][] } {
+  if (typeof args !== "object" || args === null || Array.isArray(args)) {
+    return { subject: asText(args), others: [] };
+  }
+  const entries = new Map(Object.entries(args).map(([name, value]) => [name, asText(value)]));
+  const names = SUBJECT_ARGUMENTS.find((each) => each.every((name) => entries.has(name))) ?? [];
+  return {
+    subject: names.map((name) => entries.get(name)).join(": "),
+    others: [...entries].filter(([name]) => !names.includes(name)),
+  };
+}
+
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
+}
+
+/** What a call's step knows beyond its arguments and output. */
+export function callFacts({ approval, confined, outputBytes, withheld, output }: ToolStep): string[] {
+  const answers = {
+    once: "approved",
+    session: "approved for the session",
+    no: "declined",
+    nobody: undefined,
+  };
+  const answer = approval && answers[approval.answer];
+  return [
+    answer && `${answer} after ${duration(approval.waitMs)}`,
+    confined !== undefined && (confined ? "sandboxed" : "not sandboxed"),
+    outputBytes && `${plural(outputBytes, "byte")} in all, of which head and tail are kept`,
+    withheld &&
+    `the model was not given ${thousands(withheld)} of these ${thousands(output.length)} characters`,
+  ].filter((fact) => typeof fact === "string");
+}
+
+export function usageWords({ usage }: ModelStep): string {
+  if (!usage) return "";
+  const cached = usage.cacheRead ? ` (${thousands(usage.cacheRead)} cached)` : "";
+  return `${thousands(usage.input)} in${cached}, ${thousands(usage.output)} out`;
+}
+
+/** What a provider's support would ask about an attempt. */
+export function attemptFacts({ response, request, attempt, retryWaitMs }: ModelStep): string[] {
+  const retried = retryWaitMs === undefined ? "" : `, retried after ${duration(retryWaitMs)}`;
+  return [
+    response ? `HTTP ${response.status}` : "no reply",
+    response?.code,
+    response?.requestId && `request ${response.requestId}`,
+    `sent ${request.bytes} bytes`,
+    `attempt ${attempt}${retried}`,
+  ].filter((fact) => typeof fact === "string");
+}
+
+export function leftOutWords({ leftOut }: ModelStep): string | undefined {
+  if (!leftOut) return undefined;
+  const { outputs, messages, characters } = leftOut;
+  const parts = [
+    outputs > 0 && plural(outputs, "tool output"),
+    messages > 0 && plural(messages, "earlier message"),
+  ];
+  return `left out to fit the window: ${parts.filter(Boolean).join(" and ")} (${
+    plural(characters, "character")
+  })`;
+}

@@ -1,0 +1,46 @@
+import type { Finding } from "../../analysis/findings.ts";
+import type { Run } from "../../record/run.ts";
+import { type Totals, totalsOf } from "../../record/summary.ts";
+import { cost, duration, failureCounts, shortId, tokens } from "../format.ts";
+import { renderSteps } from "./step.ts";
+import type { Style } from "./style.ts";
+import { headAndTail, inert, lines } from "./text.ts";
+
+/** A run's id, outcome and totals on one line. */
+export function headline(run: Run, totals: Totals, style: Style): string {
+  const paint = run.status === "ok" ? style.green : run.status === "running" ? style.yellow : style.red;
+  return [
+    `run ${style.bold(shortId(run.id))}`,
+    paint(run.status),
+    duration(totals.durationMs),
+    tokens(totals.tokens),
+    cost(totals.cost),
+  ].join("  ");
+}
+
+export function failuresLine({ failures }: Totals, style: Style): string {
+  return `failures: ${(failures.length > 0 ? style.red : style.green)(failureCounts(failures))}`;
+}
+
+export function renderTrace(run: Run, findings: Finding[], style: Style, full: boolean): string {
+  const totals = totalsOf(run);
+  const block = (text: string): string[] => full ? lines(text) : headAndTail(text, "--full");
+  const context = [
+    `session ${inert(run.session)}`,
+    ...run.follows ? [`follows ${shortId(run.follows)}`] : [],
+    ...run.replayOf ? [`replay of ${shortId(run.replayOf)}`] : [],
+  ];
+  const sections = [
+    [[headline(run, totals, style), ...context].join("  "), ...block(run.prompt).map((line) => `> ${line}`)],
+    renderSteps(run.steps, style, full),
+    run.answer === null
+      ? []
+      : [style.dim("answer:"), ...block(run.answer).map((line) => line && `  ${line}`)],
+    [
+      ...findings.length > 0 ? [style.yellow("findings:")] : [],
+      ...findings.map(({ step, message }) => `  step ${step}: ${inert(message)}`),
+      failuresLine(totals, style),
+    ],
+  ];
+  return sections.filter((section) => section.length > 0).map((section) => section.join("\n")).join("\n\n");
+}
