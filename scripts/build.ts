@@ -12,6 +12,15 @@ const { code } = await new Deno.Command(Deno.execPath(), {
 }).spawn().status;
 if (code !== 0) Deno.exit(code);
 
+// Deno reads every file that a literal `import()` names before it starts, needed or not.
+for await (const { name } of Deno.readDir(bundle)) {
+  const source = await Deno.readTextFile(join(bundle, name));
+  await Deno.writeTextFile(
+    join(bundle, name),
+    source.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))"),
+  );
+}
+
 const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 const command = [
   quoted(Deno.execPath()),

@@ -125,7 +125,7 @@ export class History {
       .execute();
     const [summary] = await unpackRows<RunSummary>(db, [row], texts);
     const { totals: _totals, ...fields } = summary!;
-    const run = { ...fields, steps: await unpackRows<Step>(db, stepRows, texts) };
+    const run = { ...fields, steps: (await unpackRows<Step[]>(db, stepRows, texts)).flat() };
     if (isLetGo && run.status === "running") markInterrupted(run);
     return run;
   }

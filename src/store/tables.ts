@@ -5,7 +5,7 @@ import type { Status } from "../record/run.ts";
 export interface Packed {
   /** The keys of the long texts that `detail` refers to, one after another. */
   texts: string;
-  detail: Uint8Array;
+  detail: Uint8Array<ArrayBuffer>;
 }
 
 export interface Tables {
@@ -30,6 +30,7 @@ export interface Tables {
     status: Status;
     started_at: number;
   };
+  /** A row for each step of an open run. When the run ends, one compressed row for all takes their place. */
   steps: Packed & { run: number; n: number };
-  texts: { key: string; body: Uint8Array };
+  texts: { key: string; body: Uint8Array<ArrayBuffer> };
 }

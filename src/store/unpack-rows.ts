@@ -14,8 +14,8 @@ export async function unpackRows<T>(
   for (let start = 0; start < keys.length; start += KEYS_PER_QUERY) {
     const some = keys.slice(start, start + KEYS_PER_QUERY);
     for (const { key, body } of await db.selectFrom("texts").selectAll().where("key", "in", some).execute()) {
-      texts.set(key, unpackText(body));
+      texts.set(key, await unpackText(body));
     }
   }
-  return rows.map((row) => unpack<T>(row, texts));
+  return Promise.all(rows.map((row) => unpack<T>(row, texts)));
 }

@@ -2,7 +2,7 @@ import type { Kysely } from "kysely";
 import type { RunWriter } from "../record/recorder.ts";
 import type { Run, Step } from "../record/run.ts";
 import { costOf, summarise } from "../record/summary.ts";
-import { Packer } from "./codec.ts";
+import { compress, Packer } from "./codec.ts";
 import { type Engine, guarded } from "./engine.ts";
 import type { Packed, Tables } from "./tables.ts";
 
@@ -41,7 +41,7 @@ export class HistoryWriter implements RunWriter {
 
   step(step: Step): Promise<void> {
     const { usd, unpriced, local } = costOf([step]);
-    return this.#store(step, async (db, packed) => {
+    return this.#store([step], async (db, packed) => {
       await db.insertInto("steps")
         .values({ run: this.#run, n: step.n, ...packed })
         .onConflict((on) => on.columns(["run", "n"]).doUpdateSet(packed))
@@ -59,8 +59,13 @@ export class HistoryWriter implements RunWriter {
     });
   }
 
+  /** Steps compress far better together than one by one, and at no cost to the run while it goes on. */
   async end(run: Run): Promise<void> {
+    const { packed: steps } = await this.#packer.pack(run.steps);
+    const allSteps = { run: this.#run, n: 1, texts: steps.texts, detail: await compress(steps.detail) };
     await this.#store(summarise(run), async (db, packed) => {
+      await db.deleteFrom("steps").where("run", "=", this.#run).execute();
+      await db.insertInto("steps").values(allSteps).execute();
       await db.updateTable("runs").set({ status: run.status, ...packed }).where("seq", "=", this.#run)
         .execute();
     });
