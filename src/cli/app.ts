@@ -2,15 +2,37 @@ import { buildApplication, buildRouteMap, run as dispatch } from "@stricli/core"
 import manifest from "../../deno.json" with { type: "json" };
 import { inert } from "../views/terminal/text.ts";
 import { demo } from "./commands/demo.ts";
+import { diff } from "./commands/diff.ts";
+import { doctor } from "./commands/doctor.ts";
+import { exportSession } from "./commands/export.ts";
+import { prune } from "./commands/prune.ts";
+import { replay } from "./commands/replay.ts";
 import { run } from "./commands/run.ts";
 import { runs } from "./commands/runs.ts";
+import { search } from "./commands/search.ts";
 import { sessions } from "./commands/sessions.ts";
 import { trace } from "./commands/trace.ts";
+import { trust } from "./commands/trust.ts";
+import { why } from "./commands/why.ts";
 import { EXIT, type ExitStatus } from "./exit.ts";
 import { stderr, stdout } from "./output.ts";
 import type { Context } from "./command.ts";
 
-const routes = { run, runs, sessions, trace, demo };
+const routes = {
+  run,
+  trace,
+  why,
+  replay,
+  diff,
+  export: exportSession,
+  runs,
+  sessions,
+  search,
+  doctor,
+  trust,
+  prune,
+  demo,
+};
 
 export const app = buildApplication<Context>(
   buildRouteMap({ routes, docs: { brief: "The terminal agent that can show its work." } }),

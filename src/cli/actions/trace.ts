@@ -16,6 +16,8 @@ type TraceFlags = {
   step?: number;
   request?: number | "last";
   raw?: boolean;
+  otel?: boolean;
+  noRedact?: boolean;
   session?: string;
   json?: boolean;
   directory?: string;
@@ -27,7 +29,9 @@ export function trace(flags: TraceFlags, reference?: string): Promise<void> {
     throw new UsageError("--raw goes with --request N, or --request last.");
   }
   if (step !== undefined && request !== undefined) throw new UsageError("Give either --step or --request.");
-  return withRun(new Project(flags), reference, flags.session, async ({ run, thread }) => {
+  const project = new Project(flags);
+  return withRun(project, reference, flags.session, async ({ run, thread }) => {
+    if (flags.otel) return (await import("./send-spans.ts")).sendSpans(project, await thread(), flags);
     if (step !== undefined) return showStep(run, step, flags);
     if (request !== undefined) return showRequest(await thread(), request, flags);
     const found = findings(await thread());

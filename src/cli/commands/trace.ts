@@ -1,5 +1,5 @@
 import { command } from "../command.ts";
-import { directory, json, runArgument, session, toggle, valued, wholeNumber } from "../flags.ts";
+import { directory, json, noRedact, runArgument, session, toggle, valued, wholeNumber } from "../flags.ts";
 
 const requestNumber = (text: string): number | "last" =>
   text.toLowerCase() === "last" ? "last" : wholeNumber(text);
@@ -13,6 +13,8 @@ export const trace = command({
       step: valued("N", "Show all of one step", wholeNumber),
       request: valued("N", "Show the run's Nth model request, or the last", requestNumber),
       raw: toggle("With --request: print the body exactly as it was sent"),
+      otel: toggle("Send the run to IVRALO_OTEL_ENDPOINT as spans"),
+      noRedact,
       session,
       json,
       directory,

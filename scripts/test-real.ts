@@ -1,0 +1,29 @@
+// Runs suites against real programs: `deno task test:real [SUITE...] [-- FLAGS FOR deno test]`.
+// scripts/real/suites/NAME.ts installs and starts what tests/real/NAME_test.ts needs.
+import { execute, type SetUp } from "./real/programs.ts";
+
+const known = [...Deno.readDirSync("scripts/real/suites")].map(({ name }) => name.replace(/\.ts$/, ""))
+  .sort();
+const firstFlag = Deno.args.findIndex((arg) => arg.startsWith("-"));
+const named = firstFlag < 0 ? Deno.args : Deno.args.slice(0, firstFlag);
+const testFlags = Deno.args.slice(named.length).filter((arg) => arg !== "--");
+
+const unknown = named.find((suite) => !known.includes(suite));
+if (unknown) {
+  console.error(`There is no suite "${unknown}". The suites are ${known.join(", ")}.`);
+  Deno.exit(2);
+}
+
+for (const suite of named.length > 0 ? named : known) {
+  await using cleanup = new AsyncDisposableStack();
+  const { setUp }: { setUp: SetUp } = await import(`./real/suites/${suite}.ts`);
+  const env = await setUp(cleanup);
+  await execute([
+    Deno.execPath(),
+    "test",
+    "--no-check",
+    "--allow-all",
+    ...testFlags,
+    `tests/real/${suite}_test.ts`,
+  ], { env });
+}

@@ -1,0 +1,27 @@
+import { command } from "../command.ts";
+import { directory, noRedact, out, session } from "../flags.ts";
+
+export const exportSession = command({
+  brief: "Write a whole conversation to one file.",
+  examples: ["", "refactor --format md", "3f9a1c2e --format json --out run.json"],
+  parameters: {
+    flags: {
+      format: { kind: "enum", values: ["html", "md", "json"], brief: "html by default", optional: true },
+      out,
+      noRedact,
+      session,
+      directory,
+    },
+    aliases: { s: "session", C: "directory" },
+    positional: {
+      kind: "tuple",
+      parameters: [{
+        placeholder: "last|SESSION|RUN",
+        brief: "The session, or a run in it",
+        parse: String,
+        optional: true,
+      }],
+    },
+  },
+  action: async () => (await import("../actions/export.ts")).exportSession,
+});
