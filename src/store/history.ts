@@ -97,6 +97,23 @@ export class History {
     return guarded(this.engine, () => this.#load(id, texts));
   }
 
+  /** This user's runs after `seq`, oldest first, finished or not. No seq is ever used twice. */
+  runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]> {
+    const { db, scope } = this.engine;
+    return guarded(this.engine, async () => {
+      const rows = await db.selectFrom("runs").innerJoin("sessions", "sessions.id", "session")
+        .select(["seq", "runs.id"]).where("scope", "=", scope).where("seq", ">", seq)
+        .orderBy("seq").limit(limit).execute();
+      const texts = new Map<string, string>();
+      const found = [];
+      for (const { seq, id } of rows) {
+        const run = await this.#load(id, texts);
+        if (run) found.push({ seq, run });
+      }
+      return found;
+    });
+  }
+
   async thread(run: Run): Promise<Thread> {
     const texts = new Map<string, string>();
     const earlier: Run[] = [];

@@ -26,7 +26,11 @@ export const MIGRATIONS: Migration[] = [
       .execute();
     await schema.createIndex("sessions_by_use").on("sessions").columns(["scope", "last_run"]).execute();
     await schema.createTable("runs")
-      .addColumn("seq", serial, primary)
+      .addColumn(
+        "seq",
+        serial,
+        (column) => kind === "sqlite" ? primary(column).autoIncrement() : primary(column),
+      )
       .addColumn("id", "text", (column) => column.notNull().unique())
       .addColumn("session", "integer", required)
       .addColumn("replay_of", "text")
