@@ -1,11 +1,14 @@
+import { type Conversation, threadOf } from "../record/conversation.ts";
 import { UsageError } from "../record/failure.ts";
 import type { Run, Thread } from "../record/run.ts";
 import { readOptionalText } from "../settings/read-text.ts";
 import type { History } from "../store/history.ts";
+import { entryAt } from "../workspace/root.ts";
 import type { Project } from "./project.ts";
 import { readHistory } from "./wiring/history.ts";
 
 const SHORTEST_ID = 8;
+const LARGEST_EXPORT_MIB = 500;
 
 export const NO_RUNS =
   'There are no runs here yet. Start one with `ivralo run "TASK"`, or try `ivralo demo`.';
@@ -28,8 +31,9 @@ export async function withRun<T>(
   use: (found: Found) => T | Promise<T>,
 ): Promise<T> {
   if (isExportPath(reference)) {
-    const thread = await readExport(reference);
-    return use({ run: thread.run, thread: () => Promise.resolve(thread) });
+    const { run, runs } = await readExport(reference);
+    const thread = threadOf(run, new Map(runs.map((each) => [each.id, each])));
+    return use({ run, thread: () => Promise.resolve(thread) });
   }
   await using history = await readHistory(project);
   if (!history) throw new UsageError(NO_RUNS);
@@ -78,17 +82,13 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
   return id;
 }
 
-async function readExport(path: string): Promise<Thread> {
+export async function readExport(path: string): Promise<Conversation> {
+  if ((entryAt(path)?.size ?? 0) > LARGEST_EXPORT_MIB * 2 ** 20) {
+    throw new UsageError(
+      `${path} is over ${LARGEST_EXPORT_MIB} MiB, the most that can be read as an export.`,
+    );
+  }
   const text = await readOptionalText(path);
   if (text === undefined) throw new UsageError(`There is no file ${path}.`);
-  const file = (await import("../record/export-file.ts")).parseExportFile(text, path);
-  const unused = new Map(file.runs.map((run) => [run.id, run]));
-  const chain: Run[] = [];
-  for (let run = unused.get(file.run); run; run = unused.get(run.follows ?? "")) {
-    unused.delete(run.id);
-    chain.push(run);
-  }
-  const [run, ...earlier] = chain;
-  if (!run) throw new UsageError(`${path} does not hold the run that it names.`);
-  return { run, earlier: earlier.reverse() };
+  return (await import("../record/export-file.ts")).parseExport(text, path);
 }

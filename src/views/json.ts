@@ -6,12 +6,13 @@ import { type Cost, costOf, durationOf, type RunSummary, summarise } from "../re
 
 type Json = Record<string, unknown>;
 
-/** JSON that is also safe to print: `JSON.stringify` lets the C1 control codes through. */
 export function jsonText(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(
-    /[\x7f-\x9f]/g,
-    (code) => `\\u00${code.charCodeAt(0).toString(16)}`,
-  );
+  return printableJson(JSON.stringify(value, null, 2));
+}
+
+/** JSON that is also safe to print: `JSON.stringify` lets the C1 control codes through. */
+export function printableJson(json: string): string {
+  return json.replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
 }
 
 export function costJson({ usd, unpriced }: Cost): Json {

@@ -1,0 +1,16 @@
+import type { Run, Thread } from "./run.ts";
+
+/** Runs, oldest first, and the one among them that was asked for. */
+export interface Conversation {
+  run: Run;
+  runs: Run[];
+}
+
+/** A run with those that it follows. `runs` has them by id. */
+export function threadOf(run: Run, runs: Map<string, Run>): Thread {
+  const earlier: Run[] = [];
+  for (let before = runs.get(run.follows ?? ""); before; before = runs.get(before.follows ?? "")) {
+    earlier.push(before);
+  }
+  return { run, earlier: earlier.reverse() };
+}
