@@ -1,5 +1,7 @@
-import type { Run } from "./run.ts";
-import type { Secrets } from "./secrets.ts";
+import { BODY_TAIL } from "./request.ts";
+import type { Run, Step } from "./run.ts";
+import { isSecretName, type Secrets } from "./secrets.ts";
+import { maskTokens } from "./tokens.ts";
 
 /** The one pass over whatever is made to be passed on: pages, exports and spans. */
 export interface Redactor {
@@ -8,11 +10,78 @@ export interface Redactor {
   run(run: Run): Promise<Run>;
 }
 
+/** Fields that tie the record together, or hold one of a few fixed words. */
+const STRUCTURE = new Set(
+  ["id", "follows", "replayOf", "run", "callId", "providerId", "hash", "sha256", "kind", "status", "verdict"],
+);
+/** Fields whose shape a model or a provider chose, so that any key or value in them may be a secret. */
+const FREE_FORM = new Set(["args", "added", "native", "raw"]);
+const LONGEST_NAMED_VALUE = 512;
+
 export function redactor(secrets: Secrets): Redactor {
-  const hide = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? secrets.mask(value) : value;
+  const pass = new Pass(secrets);
   return {
-    text: (text) => Promise.resolve(secrets.mask(text)),
-    run: (run) => Promise.resolve(JSON.parse(JSON.stringify(run, hide))),
+    text: (text) => Promise.resolve(pass.text(text)),
+    run: ({ steps, ...fields }) =>
+      Promise.resolve({ ...pass.record(fields), steps: steps.map((step) => pass.step(step)) }),
   };
+}
+
+class Pass {
+  /** A tool's output comes again in what the model was shown and in the next request. */
+  readonly #scanned = new Map<string, string>();
+  #changes = 0;
+
+  constructor(private secrets: Secrets) {}
+
+  text(text: string): string {
+    const hidden = this.#scanned.getOrInsertComputed(text, () => maskTokens(this.secrets.mask(text)));
+    if (hidden !== text) this.#changes++;
+    return hidden;
+  }
+
+  step(step: Step): Step {
+    const before = this.#changes;
+    const copy = this.record(step);
+    return this.#changes > before ? { ...copy, masked: true } : copy;
+  }
+
+  record<T>(value: T): T {
+    return this.#copy(value, "", false) as T;
+  }
+
+  #copy(value: unknown, key: string, isFree: boolean): unknown {
+    if (typeof value === "string") return this.#field(value, key, isFree);
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item, key, isFree));
+    return Object.fromEntries(
+      Object.entries(value).map((
+        [name, item],
+      ) => [isFree ? this.text(name) : name, this.#copy(item, name, isFree || FREE_FORM.has(name))]),
+    );
+  }
+
+  #field(text: string, key: string, isFree: boolean): string {
+    if (key === "arguments") return this.#json(text, "");
+    if (!isFree) {
+      if (key === "head" || key === "tools") return this.#json(text, key === "head" ? BODY_TAIL : "");
+      return STRUCTURE.has(key) ? text : this.text(text);
+    }
+    if (text.length > LONGEST_NAMED_VALUE || !isSecretName(key)) return this.text(text);
+    // Some values are known for secrets only by the name that they are assigned to.
+    const lead = 'secret="';
+    return this.text(lead + text).slice(lead.length);
+  }
+
+  /** JSON held in a string, short of its `tail`. It stays valid, and as it was where it holds no secret. */
+  #json(text: string, tail: string): string {
+    const before = this.#changes;
+    try {
+      const copy = this.#copy(JSON.parse(text + tail), "", true);
+      if (this.#changes > before) return JSON.stringify(copy).slice(0, -tail.length || undefined);
+    } catch {
+      // A model's arguments need not be JSON.
+    }
+    return this.text(text);
+  }
 }
