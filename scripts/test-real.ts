@@ -14,16 +14,17 @@ if (unknown) {
   Deno.exit(2);
 }
 
+const failed: string[] = [];
 for (const suite of named.length > 0 ? named : known) {
-  await using cleanup = new AsyncDisposableStack();
-  const { setUp }: { setUp: SetUp } = await import(`./real/suites/${suite}.ts`);
-  const env = await setUp(cleanup);
-  await execute([
-    Deno.execPath(),
-    "test",
-    "--no-check",
-    "--allow-all",
-    ...testFlags,
-    `tests/real/${suite}_test.ts`,
-  ], { env });
+  try {
+    await using cleanup = new AsyncDisposableStack();
+    const { setUp }: { setUp: SetUp } = await import(`./real/suites/${suite}.ts`);
+    const tests = ["test", "--no-check", "--allow-all", ...testFlags, `tests/real/${suite}_test.ts`];
+    await execute([Deno.execPath(), ...tests], { env: await setUp(cleanup) });
+  } catch (error) {
+    console.error(String(error));
+    failed.push(suite);
+  }
 }
+if (failed.length > 0) console.error(`These suites failed: ${failed.join(", ")}`);
+Deno.exit(failed.length > 0 ? 1 : 0);

@@ -4,13 +4,38 @@ const SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
   : ["SIGINT", "SIGTERM", "SIGHUP"];
 
-/** Until it is disposed of, Ctrl-C aborts `signal`, so that the run can record its end. A second one exits. */
-export function cancellation(): { signal: AbortSignal } & Disposable {
+/** A launcher such as `npx` passes on the Ctrl-C that the terminal has already sent to us. */
+const ECHO_MS = 500;
+
+export interface Cancellation extends Disposable {
+  signal: AbortSignal;
+  /** Aborts `signal`, so that the run can record its end. Asked again, it gives up on that and exits. */
+  request(): void;
+  /** The request came from the system, which wants the process gone. */
+  isTerminating: boolean;
+}
+
+/** Turns Ctrl-C and its kin into a request to cancel, until it is disposed of. */
+export function cancellation(): Cancellation {
   const controller = new AbortController();
-  const cancel = (): void => controller.signal.aborted ? Deno.exit(EXIT.cancelled) : controller.abort();
-  for (const name of SIGNALS) Deno.addSignalListener(name, cancel);
-  return {
+  let requestedAt = Infinity;
+  const listeners = SIGNALS.map((name) => {
+    const listener = (): void => {
+      cancel.isTerminating ||= name !== "SIGINT";
+      cancel.request();
+    };
+    Deno.addSignalListener(name, listener);
+    return () => Deno.removeSignalListener(name, listener);
+  });
+  const cancel: Cancellation = {
     signal: controller.signal,
-    [Symbol.dispose]: () => SIGNALS.forEach((name) => Deno.removeSignalListener(name, cancel)),
+    isTerminating: false,
+    request() {
+      if (Date.now() - requestedAt > ECHO_MS) Deno.exit(EXIT.cancelled);
+      requestedAt = Math.min(requestedAt, Date.now());
+      controller.abort();
+    },
+    [Symbol.dispose]: () => listeners.forEach((remove) => remove()),
   };
+  return cancel;
 }

@@ -11,17 +11,25 @@ interface Declaration<Flags extends Record<string, unknown>, Args extends unknow
   examples: string[];
   parameters: NoInfer<TypedCommandParameters<Flags, Args, Context>>;
   /** The code that does the work, loaded only when the command runs. */
-  action(): Promise<(flags: Flags, ...args: Args) => Promise<ExitStatus | void>>;
+  action(): Promise<(flags: Flags, ...args: Args) => ExitStatus | void | Promise<ExitStatus | void>>;
+}
+
+const examplesByCommand = new Map<Command<Context>, string[]>();
+
+export function examplesOf(command: Command<Context>): string[] {
+  return examplesByCommand.get(command) ?? [];
 }
 
 export function command<Flags extends Record<string, unknown>, Args extends unknown[]>(
   { brief, examples, parameters, action }: Declaration<Flags, Args>,
 ): Command<Context> {
-  return buildCommand<Flags, Args, Context>({
-    docs: { brief, customUsage: examples },
+  const built = buildCommand<Flags, Args, Context>({
+    docs: { brief },
     parameters,
     async func(flags, ...args) {
       this.finish(await action().then((act) => act(flags, ...args)).catch(report) ?? EXIT.done);
     },
   });
+  examplesByCommand.set(built, examples);
+  return built;
 }

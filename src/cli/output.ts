@@ -13,9 +13,13 @@ export class Stream {
     return this.file.isTerminal();
   }
 
+  get canRedraw(): boolean {
+    return this.isTerminal && Deno.env.get("TERM") !== "dumb";
+  }
+
   get style(): Style {
     if (!this.isTerminal) return style(false, PIPE_WIDTH);
-    return style(!Deno.noColor && Deno.env.get("TERM") !== "dumb", Deno.consoleSize().columns || PIPE_WIDTH);
+    return style(!Deno.noColor && this.canRedraw, Deno.consoleSize().columns || PIPE_WIDTH);
   }
 
   /** A reader that has left, such as `head`, must not stop a run half-way, so the rest is dropped. */
@@ -26,7 +30,8 @@ export class Stream {
         written += this.file.writeSync(bytes.subarray(written));
       }
     } catch (error) {
-      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+      const isHungUp = (error as { code?: string }).code === "EIO";
+      if (!(error instanceof Deno.errors.BrokenPipe) && !isHungUp) throw error;
       this.#closed = true;
     }
   }

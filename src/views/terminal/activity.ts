@@ -1,0 +1,78 @@
+// A run as it goes: the lines for steps that are under way, and for those that have ended.
+import type { ModelStep } from "../../record/model-step.ts";
+import type { Step } from "../../record/run.ts";
+import { durationOf, failedItself } from "../../record/summary.ts";
+import { duration, plural } from "../format.ts";
+import { callWords } from "../step-words.ts";
+import type { Style } from "./style.ts";
+import { columns, oneLine } from "./text.ts";
+
+/** Who does what, with `ending` after it, in at most the style's width. */
+function line(
+  sign: string,
+  step: Step,
+  what: string,
+  ending: string,
+  paint: Style["dim"],
+  { width }: Style,
+): string {
+  const who = step.member === "lead" ? "" : `${step.member}: `;
+  const tail = oneLine(ending, Math.floor(width * 2 / 3));
+  return `${sign} ${oneLine(who + what, width - columns(tail) - 5)}  ${paint(tail)}`;
+}
+
+function whatOf(step: Step): string {
+  return step.kind === "tool" ? `${step.name} ${callWords(step).subject}` : step.name;
+}
+
+/** `state` is such as "thinking", or what a slow tool has reported. */
+export function underWay(step: Step, state: string, now: number, style: Style): string {
+  const ending = `${state} ${duration(now - step.startedAt)}`;
+  return line(style.yellow("…"), step, whatOf(step), ending, style.dim, style);
+}
+
+export function retryWait(step: ModelStep, now: number, style: Style): string {
+  const left = Math.max(0, (step.endedAt ?? now) + (step.retryWaitMs ?? 0) - now);
+  return line(style.yellow("…"), step, step.name, `trying again in ${duration(left)}`, style.dim, style);
+}
+
+/** Nothing for a step that is no news: a member's task, or a request that succeeded. */
+export function ended(step: Step, style: Style): string[] {
+  if (step.kind === "member" || step.kind === "model" && !step.failure) return [];
+  if (!step.failure) {
+    const facts = [
+      step.kind === "tool" && step.diff && changedLines(step.diff),
+      duration(durationOf(step) ?? 0),
+    ];
+    return [line(style.green("✓"), step, whatOf(step), facts.filter(Boolean).join("  "), style.dim, style)];
+  }
+  const retry = step.kind === "model" && step.retryWaitMs !== undefined
+    ? `, again in ${duration(step.retryWaitMs)}`
+    : "";
+  const heading = line(
+    style.red("✗"),
+    step,
+    whatOf(step),
+    `failed ${step.failure.code}${retry}`,
+    style.red,
+    style,
+  );
+  // The run's own ending tells of a failed request and of a cancellation.
+  const isToldHere = step.kind === "tool" && failedItself(step) && step.failure.code !== "CANCELLED";
+  return isToldHere ? [heading, style.dim(`  ${oneLine(step.failure.message, style.width - 3)}`)] : [heading];
+}
+
+function changedLines(diff: string): string {
+  const body = diff.slice(Math.max(0, diff.indexOf("\n@@")));
+  return `+${body.split("\n+").length - 1} -${body.split("\n-").length - 1}`;
+}
+
+/** How much of the lead's window a run left in use. */
+export function contextUse(steps: Step[]): string | undefined {
+  const last = steps.findLast((step): step is ModelStep =>
+    step.kind === "model" && step.parent === 1 && !!step.usage
+  );
+  if (!last?.usage) return undefined;
+  const used = last.usage.input + last.usage.output;
+  return `context ${last.window ? `${Math.round(100 * used / last.window)}%` : plural(used, "token")}`;
+}

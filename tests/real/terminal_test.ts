@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { dirname } from "node:path";
+import { calls, says, scriptedModel } from "../support/model.ts";
+import { IVRALO, tempProject, until } from "../support/project.ts";
+import { terminal } from "../support/tmux.ts";
+
+const PROMPT = /\n>$/;
+const ANSWER = `# Done\n\nI changed **one** line of \`app.ts\`. ${
+  "It goes on and on. ".repeat(8)
+}\n\n- çğıöşüİ\n\n| a | b |\n|--|--|\n| one | two |`;
+
+Deno.test("a session: an approved edit, a refused command, a cancelled run, /trace, and -c", async () => {
+  await using project = await tempProject({ "app.ts": "const port = 80;\n" });
+  await using model = scriptedModel([
+    calls("edit_file", { path: "app.ts", old_text: "80", new_text: "8080" }),
+    says(ANSWER),
+    calls("shell", { command: "touch marker \x1b[?1049h" }),
+    says("You said no."),
+    () => new Response(new ReadableStream()),
+    says("Welcome back."),
+  ]);
+  await using screen = await terminal(project, { ...model.env, IVRALO_CONTEXT: "100000" });
+  await screen.enter("$IVRALO --no-sandbox");
+  await screen.shows(PROMPT);
+
+  await screen.enter("Portu değiştir: çğıöşüİ");
+  await screen.shows(/-const port = 80;\n +\+const port = 8080;\n.*\[n\] no:$/);
+  await screen.enter("y");
+  await screen.shows(/context \d%\s+see \/trace\n\n>$/);
+  assert.equal(await project.read("app.ts"), "const port = 8080;\n");
+  assert.equal(model.requests[0].body.messages.at(-1).content, "Portu değiştir: çğıöşüİ");
+  assert.match(
+    await screen.screen(),
+    /✓ edit_file app.ts +\+1 -1.*\nDone\n\nI changed one line of app.ts\. It goes/,
+  );
+  assert.match(await screen.screen(), /\n• çğıöşüİ\n\na {4}b\none {2}two\n/);
+
+  await screen.paste("first line\nİkinci satır\n\tthird");
+  await screen.shows(/> \[paste 1: 3 lines\]$/);
+  await screen.press("Enter");
+  await screen.shows(/touch marker \\x1b\[\?1049h\n.*\[n\] no:$/);
+  assert.equal(model.requests[2].body.messages.at(-1).content, "first line\nİkinci satır\n\tthird");
+  await screen.enter("n");
+  await screen.shows(/failed REFUSED_BY_POLICY[^]*You said no\.[^]*\n>$/);
+  assert.equal(await project.exists("marker"), false);
+
+  await screen.enter("hang");
+  await screen.shows(/openai\/scripted {2}waiting \d\.\ds$/);
+  await screen.press("C-c");
+  await screen.shows(/cancelled[^]*\n>$/);
+  await screen.enter("/trace");
+  await screen.shows(/failures: 1 CANCELLED\n\n>$/);
+  await screen.press("Up", "Up");
+  await screen.shows(/\n> hang$/);
+  await screen.press("C-u", "C-d");
+  await screen.shows(/is kept.*\n\$$/);
+  assert.doesNotMatch(await screen.screen(), /waiting \d/, "a live line was left behind");
+
+  await screen.enter("$IVRALO -c");
+  await screen.shows(/after 3 runs[^]*\n>$/);
+  await screen.enter("again");
+  await screen.shows(/Welcome back\.[^]*\n>$/);
+  assert.match(JSON.stringify(model.requests.at(-1).body), /Portu değiştir.*You said no/);
+  await screen.enter("/exit");
+  await screen.shows(/\n\$$/);
+  assert.deepEqual((await project.json(["sessions"])).map(({ runs }) => runs), [4]);
+});
+
+Deno.test("always is remembered, type-ahead approves nothing, and /model and /new take effect", async () => {
+  await using project = await tempProject();
+  const typed = Promise.withResolvers();
+  await using model = scriptedModel([
+    () => typed.promise.then(() => calls("write_file", { path: "a.txt", content: "a" })),
+    calls("write_file", { path: "b.txt", content: "b" }),
+    says("Both written."),
+    says("Fresh."),
+  ]);
+  await using screen = await terminal(project, model.env);
+  await screen.enter("$IVRALO --no-sandbox");
+  await screen.shows(PROMPT);
+  await screen.enter("write");
+  await until(() => model.requests.length > 0);
+  await screen.type("y");
+  await screen.shows(/waiting \d\.\ds\n> y$/);
+  typed.resolve();
+  await screen.shows(/\[n\] no:$/);
+  await screen.enter("a");
+  await screen.shows(/Both written[^]*\n> y$/);
+  assert.equal(await project.read("b.txt"), "b");
+
+  await screen.press("C-u");
+  await screen.enter("/model openai/other");
+  await screen.shows(/The model is openai\/other\.\n\n>$/);
+  await screen.enter("/new");
+  await screen.shows(/New session.*\n\n>$/);
+  await screen.enter("/nonsense");
+  await screen.shows(/There is no \/nonsense.*\n\n>$/);
+  await screen.enter("/etc/hosts is what?");
+  await screen.shows(/Fresh\.[^]*\n>$/);
+  const { body } = model.requests.at(-1);
+  assert.deepEqual([body.model, body.messages.length], ["other", 2]);
+});
+
+Deno.test("`run` asks in a terminal too", async () => {
+  await using project = await tempProject();
+  await using model = scriptedModel([calls("shell", { command: "touch marker" }), says("Made it.")]);
+  await using screen = await terminal(project, model.env);
+  await screen.enter('$IVRALO run --no-sandbox "make it"; echo status $?');
+  await screen.shows(/\[n\] no:$/);
+  await screen.enter("y");
+  await screen.shows(/\nMade it\.\nrun [^]*status 0/);
+  assert.ok(await project.exists("marker"));
+});
+
+for (
+  const [shell, start, load] of [
+    ["bash", "bash --norc", "source <(ivralo completions bash)"],
+    ["zsh", "zsh -f", "autoload -U compinit; compinit -u; source <(ivralo completions zsh)"],
+    ["fish", "fish --no-config", "ivralo completions fish | source"],
+  ]
+) {
+  Deno.test(`${shell} completes a command, a flag and its value`, async () => {
+    await using project = await tempProject();
+    await using screen = await terminal(project, { PATH: `${dirname(IVRALO)}:${project.env.PATH}` });
+    await screen.enter(start);
+    await screen.enter(`${load}; echo loaded $SHLVL`);
+    await screen.shows(/loaded \d/);
+    for (
+      const [keys, line] of [["ivralo expo\t", /export$/], ["--form\t", /--format$/], [
+        "js\t",
+        /export --format json$/,
+      ]]
+    ) {
+      await screen.type(keys);
+      await screen.shows(line);
+    }
+  });
+}

@@ -1,0 +1,68 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { Typing } from "../src/cli/session/typing.ts";
+import { MarkdownStream } from "../src/views/terminal/markdown.ts";
+import { style } from "../src/views/terminal/style.ts";
+import { columns } from "../src/views/terminal/text.ts";
+
+const pieces = [
+  "\n",
+  "\r\n",
+  " ",
+  "word",
+  "日本語",
+  "**",
+  "`",
+  "```",
+  "# ",
+  "- ",
+  "| a |",
+  "[x](y)",
+  "&#27;",
+  "\x1b[2J",
+  "\t",
+  "ı",
+];
+const markdown = fc.array(fc.constantFrom(...pieces), { maxLength: 80, size: "max" }).map((parts) =>
+  parts.join("")
+);
+
+function split(text: string, cuts: number[]) {
+  const at = [0, ...cuts.map((cut) => cut % (text.length + 1)).sort((a, b) => a - b), text.length];
+  return at.slice(1).map((end, i) => text.slice(at[i], end));
+}
+
+Deno.test("a streamed answer looks the same however it is split, fits its width and holds no escape", () => {
+  fc.assert(
+    fc.property(markdown, fc.array(fc.nat()), (text, cuts) => {
+      const [whole, streamed] = [new MarkdownStream(style(false, 30)), new MarkdownStream(style(false, 30))];
+      const rows = split(text, cuts).flatMap((part) => {
+        const final = streamed.add(part);
+        for (const row of streamed.preview()) assert.ok(columns(row) <= 30 && !/[\n\t]/.test(row), row);
+        return final;
+      }).concat(streamed.end());
+      assert.deepEqual(rows, [...whole.add(text), ...whole.end()]);
+      assert.ok(!rows.join("").includes("\x1b"));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+Deno.test("a paste comes out as it went in, however it is split, and presses no key", () => {
+  fc.assert(
+    fc.property(markdown, fc.array(fc.nat()), (text, cuts) => {
+      const typing = new Typing();
+      // A lone escape is the Escape key, so the terminal never splits a marker there.
+      const parts = split(`\x1b[200~${text}\x1b[201~`, cuts);
+      fc.pre(!parts.some((part) => part.endsWith("\x1b")));
+      const keys = parts.map((part) => typing.keys(part)).join("");
+      assert.ok(![..."\r\n\t\x1b"].some((key) => keys.includes(key)));
+      assert.equal(typing.message(keys), text.replaceAll("\r\n", "\n"));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+Deno.test("lines that arrive together are one message, even where the terminal does not mark pastes", () => {
+  assert.equal(new Typing().keys("one\rtwo\r\nthree\r"), "one⏎two⏎three\r");
+});
