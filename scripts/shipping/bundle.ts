@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { execute } from "../real/programs.ts";
+import { notices, NOTICES_FILE } from "./notices.ts";
+
+export const ROOT = join(import.meta.dirname!, "..", "..");
+export const DIST = join(ROOT, "dist");
+
+export async function emptyFolder(folder: string): Promise<void> {
+  await Deno.mkdir(folder, { recursive: true });
+  for await (const { name } of Deno.readDir(folder)) {
+    await Deno.remove(join(folder, name), { recursive: true });
+  }
+}
+
+/** Fills `folder` with main.js, the chunks that it loads on demand, and the licences of the packages in them. */
+export async function bundle(folder: string): Promise<void> {
+  await emptyFolder(folder);
+  const flags = ["--quiet", "--minify", "--code-splitting", "--sourcemap=external"];
+  await execute([Deno.execPath(), "bundle", ...flags, "--outdir", folder, "main.ts"], { cwd: ROOT });
+
+  // The source maps are made only to learn which packages went in.
+  const sources: string[] = [];
+  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".map"))) {
+    const map: { sources: string[] } = JSON.parse(await Deno.readTextFile(join(folder, name)));
+    sources.push(...map.sources.map((source) => join(folder, source)));
+    await Deno.remove(join(folder, name));
+  }
+  await Deno.writeTextFile(join(folder, NOTICES_FILE), notices(sources));
+}
+
+/**
+ * `deno run` reads every file that a literal `import()` names before it starts, needed or not. A computed
+ * name is read when it is needed, but takes the permission to read it.
+ */
+export async function hideLazyImports(folder: string): Promise<void> {
+  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))) {
+    const source = await Deno.readTextFile(join(folder, name));
+    await Deno.writeTextFile(
+      join(folder, name),
+      source.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))"),
+    );
+  }
+}
