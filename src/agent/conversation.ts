@@ -11,9 +11,16 @@ export class Conversation {
   readonly messages: Message[];
   /** The hash of each file as the member last read or wrote it. */
   readonly seen = new Map<string, string>();
+  /** The place of the current task in `messages`. */
+  readonly task: number;
+  /** The last request of the earlier runs, and how many messages there were at the time. */
+  lastRequest: { run: Run; step: ModelStep; length: number } | undefined;
 
-  constructor(instructions: string) {
+  constructor(instructions: string, earlier: Run[], task: string) {
     this.messages = [{ role: "system", text: instructions }];
+    for (const run of earlier) this.#recall(run);
+    this.task = this.messages.length;
+    this.say(task);
   }
 
   say(text: string): void {
@@ -42,7 +49,7 @@ export class Conversation {
   }
 
   /** Adds what the lead said and heard in an earlier run. */
-  recall(run: Run): void {
+  #recall(run: Run): void {
     this.say(run.prompt);
     const steps = run.steps.filter((step) => step.parent === 1);
     const calls = new Map(steps.flatMap((step) => step.kind === "tool" ? [[step.callId, step]] : []));
@@ -50,6 +57,7 @@ export class Conversation {
       if (step.kind === "tool") this.see(step);
       if (step.kind !== "model") continue;
       if (step.note) this.say(step.note);
+      this.lastRequest = { run, step, length: this.messages.length };
       if (!step.failure) this.addTurn(step, step.reply?.calls.flatMap(({ id }) => calls.get(id) ?? []) ?? []);
     }
   }

@@ -1,31 +1,56 @@
-import { Failed } from "../record/failure.ts";
-import type { ModelStep } from "../record/model-step.ts";
+import type { Model } from "../models/model.ts";
+import type { Failure } from "../record/failure.ts";
+import type { MemberStep } from "../record/member-step.ts";
+import { passedOn } from "../record/recorder.ts";
 
-export const DEFAULT_MOST_REQUESTS = 500;
+const DEFAULT_MOST_REQUESTS = 500;
 
 /** What a run may spend, shared by the whole team. */
-export class Limits {
-  #requests = 0;
-  #usd = 0;
-
-  constructor(private mostRequests: number, private mostUsd?: number) {}
-
-  /** Counts a request that is about to be made, or throws where the run may make no more. */
-  takeRequest(): void {
-    if (this.#requests >= this.mostRequests) {
-      throw exhausted(`The run made its ${this.mostRequests} model requests`, "--max-steps");
-    }
-    if (this.mostUsd !== undefined && this.#usd >= this.mostUsd) {
-      throw exhausted(`The run spent $${this.#usd.toFixed(4)} of its $${this.mostUsd}`, "--max-cost");
-    }
-    this.#requests++;
-  }
-
-  spend({ cost }: ModelStep): void {
-    if (typeof cost === "number") this.#usd += cost;
-  }
+export interface Limits {
+  /** Counts a request that a member is about to make, or says why it may make no more. */
+  takeRequest(asker: MemberStep): Failure | undefined;
+  /** The same model, with its retries and its cost counted too. */
+  meter(model: Model): Model;
 }
 
-function exhausted(what: string, flag: string): Failed {
-  return new Failed("RESOURCE_EXHAUSTED", `${what}. Go on with \`ivralo run -c\`, or raise ${flag}.`);
+export function limits(mostRequests = DEFAULT_MOST_REQUESTS, mostUsd = Infinity): Limits {
+  let requests = 0;
+  let usd = 0;
+  let firstStopped: MemberStep | undefined;
+
+  function take(): Failure | undefined {
+    if (requests >= mostRequests) return exhausted(`made its ${mostRequests} model requests`, "--max-steps");
+    if (usd >= mostUsd) return exhausted(`spent $${usd.toFixed(4)} of its $${mostUsd}`, "--max-cost");
+    requests++;
+  }
+
+  return {
+    takeRequest(asker) {
+      const failure = take();
+      if (!failure) return undefined;
+      // It stops every member, but is one failure.
+      if (firstStopped) return passedOn(firstStopped, failure);
+      firstStopped = asker;
+      return failure;
+    },
+    meter: (model) => ({
+      ...model,
+      async send(...request) {
+        const exchange = await model.send(...request);
+        return exchange.retry && take() ? { ...exchange, retry: undefined } : exchange;
+      },
+      async cost(...used) {
+        const cost = await model.cost(...used);
+        if (typeof cost === "number") usd += cost;
+        return cost;
+      },
+    }),
+  };
+}
+
+function exhausted(what: string, flag: string): Failure {
+  return {
+    code: "RESOURCE_EXHAUSTED",
+    message: `The run ${what}. Go on with \`ivralo run -c\`, or raise ${flag}.`,
+  };
 }

@@ -1,27 +1,31 @@
 import { ask } from "../models/ask.ts";
 import type { Model } from "../models/model.ts";
 import { RequestChain } from "../models/request-chain.ts";
-import { failureOf } from "../record/failure.ts";
+import { CANCELLED, Failed, type Failure, failureOf } from "../record/failure.ts";
 import type { MemberStep } from "../record/member-step.ts";
 import { type Outcome, passedOn, type Recorder } from "../record/recorder.ts";
-import { modelSteps, requestMessages } from "../record/request.ts";
-import type { Run } from "../record/run.ts";
+import { requestMessages } from "../record/request.ts";
+import type { Run, Step, Thread } from "../record/run.ts";
 import type { ToolStep } from "../record/tool-step.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import { type CallSite, makeCalls } from "./calls.ts";
+import { type CallSite, makeCalls, makeOwnCall } from "./calls.ts";
 import { Conversation } from "./conversation.ts";
 import type { Limits } from "./limits.ts";
-import { LEAD, type Member } from "./member.ts";
+import { LEAD, type Member, memberRecord } from "./member.ts";
 import { Stumbles } from "./stumbles.ts";
+import { mayHaveEdited, verificationNote, VERIFY } from "./verify.ts";
+import { ContextWindow } from "./window.ts";
 
-const MOST_OUTPUT_CHARACTERS = 50_000;
+/** How often a task may be handed on. */
+const MOST_DEPTH = 3;
 
 /** All that a run is handed. */
 export interface Team {
-  member(name: string): Member;
-  model(member: Member): Promise<Model>;
-  toolbox: Toolbox;
+  members: Member[];
+  /** The model and the tools for one member's task. */
+  model(task: MemberStep): Promise<Model>;
+  toolbox(task: MemberStep): Toolbox;
   /** The command that must pass before a run that edited files may answer. */
   verify?: string;
   limits: Limits;
@@ -29,94 +33,122 @@ export interface Team {
   signal: AbortSignal;
 }
 
+interface Task {
+  member: string;
+  text: string;
+  /** The runs whose conversation it goes on from. */
+  earlier: Run[];
+  /** The `delegate` calls that led to it, the nearest last. */
+  via: ToolStep[];
+}
+
 /** Has the lead do the recorder's run, in the context of `earlier`. It throws only where history fails. */
 export async function doRun(team: Team, earlier: Run[]): Promise<Run> {
   const { recorder } = team;
   await recorder.beginRun();
-  const lead = await doTask(team, LEAD, recorder.run.prompt, null, earlier);
-  await recorder.endRun(
-    lead.failure ? { answer: null, failure: lead.failure } : { answer: lead.answer ?? "", failure: null },
-  );
+  const { answer, failure } = await doTask(team, {
+    member: LEAD,
+    text: recorder.run.prompt,
+    earlier,
+    via: [],
+  });
+  await recorder.endRun(failure ? failed(failure) : { answer: answer ?? "", failure: null });
   return recorder.run;
 }
 
-async function doTask(
-  team: Team,
-  name: string,
-  task: string,
-  parent: number | null,
-  earlier: Run[],
-): Promise<MemberStep> {
-  const member = team.member(name);
-  const { model, instructions } = member;
-  const fields = {
-    parent,
-    member: name,
-    name,
-    model,
-    instructions,
-    tools: JSON.stringify(member.tools),
-    task,
-  };
-  const step = await team.recorder.begin("member", { ...fields, answer: null });
-  const outcome = await converse(team, member, step, earlier)
-    .catch((error) => ({ answer: null, failure: failureOf(error) }));
+async function doTask(team: Team, task: Task): Promise<MemberStep> {
+  const member = team.members.find(({ name }) => name === task.member);
+  if (!member) throw new Failed("INVALID_ARGUMENT", `The team has no member named ${task.member}.`);
+  const others = team.members.filter((other) => other !== member);
+  const step = await team.recorder.begin("member", {
+    parent: task.via.at(-1)?.n ?? null,
+    member: member.name,
+    ...memberRecord(member),
+    ...member.name === LEAD && { team: others.map(memberRecord), verify: team.verify },
+    task: task.text,
+    answer: null,
+  });
+  const outcome = await converse(team, member, task, step).catch((error) => failed(failureOf(error)));
   await team.recorder.end(step, outcome);
   return step;
 }
 
 /** The loop: ask the model, make its calls, and repeat until it answers. */
-async function converse(team: Team, member: Member, step: MemberStep, earlier: Run[]): Promise<Outcome> {
-  const { recorder, toolbox, limits, signal } = team;
-  const model = await team.model(member);
-  const chain = chainAfter(earlier, model);
-  const conversation = new Conversation(member.instructions);
-  for (const run of earlier) conversation.recall(run);
-  conversation.say(step.task);
-
-  const toolNames = member.tools.map(({ name }) => name);
+async function converse(team: Team, member: Member, task: Task, step: MemberStep): Promise<Outcome> {
+  const { recorder, limits, signal } = team;
+  const { instructions, tools } = member;
+  const model = limits.meter(await team.model(step));
+  const conversation = new Conversation(instructions, task.earlier, task.text);
+  const window = new ContextWindow(conversation, tools, model);
+  const chain = chainAfter(conversation, { run: recorder.run, earlier: task.earlier }, model);
+  const toolNames = tools.map(({ name }) => name);
   const stumbles = new Stumbles(toolNames);
-  const room = Math.min(MOST_OUTPUT_CHARACTERS, model.window ?? Infinity);
-  const delegate: CallSite["delegate"] = (to, task, call) => delegateTask(team, to, task, call);
-  const site = { recorder, toolbox, step, toolNames, conversation, signal, room, delegate };
+  const delegate: CallSite["delegate"] = (member, text, call) =>
+    delegateTask(team, { member, text, earlier: [], via: [...task.via, call] });
+  const site = { recorder, toolbox: team.toolbox(step), step, toolNames, conversation, signal, delegate };
 
+  // `note` is what ivralo itself has to tell the model before its next reply.
   for (let note: string | undefined;;) {
-    signal.throwIfAborted();
-    limits.takeRequest();
+    const stop = signal.aborted ? CANCELLED : limits.takeRequest(step);
+    if (stop) return failed(stop);
+
     if (note) conversation.say(note);
-    const question = { asker: step, messages: conversation.messages, tools: member.tools, note };
-    const asked = await ask(chain, question, recorder, signal);
-    limits.spend(asked);
-
+    const asked = await ask(chain, { asker: step, ...window.fit(), tools, note }, recorder, signal);
+    window.learn(asked);
     if (asked.failure) {
-      note = asked.failure.code === "PARSE_ERROR" ? stumbles.afterUnparsedCall() : undefined;
+      note = asked.failure.code === "PARSE_ERROR" ? stumbles.afterUnparsedReply() : undefined;
       if (note) continue;
-      return { answer: null, failure: passedOn(asked, asked.failure) };
+      return failedAs(asked);
     }
-    const reply = asked.reply ?? { text: "", calls: [] };
-    const calls = await makeCalls(reply.calls, site);
-    conversation.addTurn(asked, calls);
-    const cancelled = calls.find(({ failure }) => failure?.code === "CANCELLED");
-    if (cancelled?.failure) return { answer: null, failure: passedOn(cancelled, cancelled.failure) };
 
-    note = reply.calls.length > 0 ? stumbles.afterCalls(calls) : stumbles.afterText(reply);
-    if (reply.calls.length === 0 && !note) return { answer: reply.text, failure: null };
+    const reply = asked.reply ?? { text: "", calls: [] };
+    const calls = await makeCalls(reply, window.room(reply), site);
+    conversation.addTurn(asked, calls);
+    if (signal.aborted) return failedAs(calls.find(({ failure }) => failure?.code === "CANCELLED"));
+    note = stumbles.afterReply(reply, calls);
+    if (note || reply.calls.length > 0) continue;
+
+    if (step.verify && mayHaveEdited(recorder.run.steps)) {
+      const check = await makeOwnCall(VERIFY, { command: step.verify }, window.room(reply), site);
+      const code = check.failure?.code;
+      if (code === "VERIFICATION_FAILED") note = verificationNote(step.verify, check, recorder.run.steps);
+      if (note) continue;
+      if (code === "VERIFICATION_FAILED" || code === "CANCELLED") return failedAs(check);
+    }
+    return { answer: reply.text, failure: null };
   }
 }
 
-async function delegateTask(team: Team, name: string, task: string, call: ToolStep): Promise<ToolResult> {
-  const step = await doTask(team, name, task, call.n, []);
+async function delegateTask(team: Team, task: Task): Promise<ToolResult> {
+  if (task.via.length > MOST_DEPTH) {
+    throw new Failed(
+      "RESOURCE_EXHAUSTED",
+      `This task has been handed on ${MOST_DEPTH} times. Do it yourself.`,
+    );
+  }
+  const step = await doTask(team, task);
   return { output: step.answer ?? "", failure: step.failure ? passedOn(step, step.failure) : undefined };
 }
 
-/** A chain whose first request is recorded as its difference from the lead's last one in `earlier`. */
-function chainAfter(earlier: Run[], model: Model): RequestChain {
+function failed(failure: Failure): Outcome {
+  return { answer: null, failure };
+}
+
+/** Fails a member as a step beneath it failed. With no such step, it was cancelled between two. */
+function failedAs(cause: Step | undefined): Outcome {
+  return failed(cause?.failure ? passedOn(cause, cause.failure) : CANCELLED);
+}
+
+/** A chain whose first request is recorded as its difference from the last one of the earlier runs. */
+function chainAfter(
+  { lastRequest }: Conversation,
+  { run: current, earlier }: Thread,
+  model: Model,
+): RequestChain {
   const chain = new RequestChain(model);
-  for (const run of earlier.toReversed()) {
-    const last = modelSteps(run).findLast((step) => step.parent === 1);
-    if (!last) continue;
-    chain.continueFrom(run.id, last.n, requestMessages({ run, earlier }, last.request));
-    break;
-  }
+  // A replay's earlier runs may be in an export alone, where history could not find them again.
+  if (!lastRequest || current.replayOf) return chain;
+  const { run, step } = lastRequest;
+  chain.continueFrom(run.id, step.n, requestMessages({ run, earlier }, step.request));
   return chain;
 }

@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../record/member-step.ts";
+import type { MemberRecord, ToolSpec } from "../record/member-step.ts";
 
 /** One agent of the team. */
 export interface Member {
@@ -11,3 +11,7 @@ export interface Member {
 }
 
 export const LEAD = "lead";
+
+export function memberRecord(member: Member): MemberRecord {
+  return { ...member, tools: JSON.stringify(member.tools) };
+}

@@ -4,27 +4,43 @@ import type { Reply } from "../record/model-step.ts";
 import type { ToolStep } from "../record/tool-step.ts";
 
 const MOST_NEW_ASKS = 2;
-const WARN_AFTER_STALE_TURNS = 2;
-const MOST_STALE_TURNS = 5;
+
+/** A reply's calls, and what came of them. */
+interface Turn {
+  calls: string;
+  results: string;
+}
+
+/** The ways of going round in circles: each turn is like the one `period` before it, `most` times in a row. */
+const RUTS = [
+  { period: 1, sameResults: true, most: 5 },
+  { period: 2, sameResults: true, most: 16 },
+  // Output with a time in it never repeats. Waiting for something looks the same, so this one is patient.
+  { period: 1, sameResults: false, most: 40 },
+];
 
 /** Notices a model that is getting nowhere. It gives a note to send it, and in the end stops it. */
 export class Stumbles {
   #newAsks = 0;
-  #staleTurns = 0;
-  /** The latest output of each call that has been made. */
-  readonly #outputs = new Map<string, string>();
+  /** The latest first. */
+  #turns: Turn[] = [];
+  readonly #ruts = RUTS.map((rut) => ({ ...rut, repeats: 0 }));
 
   constructor(private toolNames: string[]) {}
 
-  /** The provider could not parse the model's tool call. Undefined once asking again has not helped. */
-  afterUnparsedCall(): string | undefined {
+  /** Undefined once asking again has not helped. */
+  afterUnparsedReply(): string | undefined {
     if (++this.#newAsks > MOST_NEW_ASKS) return undefined;
-    return "Your tool call could not be parsed. Make it again, with valid JSON arguments.";
+    return "Your reply could not be parsed. If it was a tool call, make it again with valid JSON arguments.";
   }
 
-  /** Undefined where a reply without calls is an answer. */
-  afterText({ text, cutOff }: Reply): string | undefined {
-    if (isCallInText(text, this.toolNames)) {
+  /** Undefined where all is well, so that a reply without calls is an answer. */
+  afterReply({ text, calls, cutOff }: Reply, steps: ToolStep[]): string | undefined {
+    if (cutOff && (calls.length > 0 || !text.trim())) {
+      const complaint = "has no room for its reply. Raise IVRALO_CONTEXT, or ask for less at a time";
+      return this.#askAgain("Your reply was cut off. Do less at a time.", "RESOURCE_EXHAUSTED", complaint);
+    }
+    if (calls.length === 0 && isCallInText(text, this.toolNames)) {
       const note =
         "You wrote a tool call as text, so nothing ran. Make it as a real tool call, or answer in words.";
       return this.#askAgain(
@@ -33,38 +49,34 @@ export class Stumbles {
         "keeps writing tool calls as text. Use one that supports tools",
       );
     }
-    if (text.trim()) return undefined;
-    return cutOff
-      ? this.#askAgain(
-        "Your reply was cut off. Be briefer.",
-        "RESOURCE_EXHAUSTED",
-        "has no room for its reply. Raise IVRALO_CONTEXT",
-      )
-      : this.#askAgain(
-        "Your reply was empty. Call a tool or give your answer.",
-        "PARSE_ERROR",
-        "keeps replying with nothing. Try another",
-      );
+    if (calls.length === 0 && !text.trim()) {
+      const note = "Your reply was empty. Call a tool or give your answer.";
+      return this.#askAgain(note, "PARSE_ERROR", "keeps replying with nothing. Try another");
+    }
+    this.#newAsks = 0;
+    return steps.length > 0 ? this.#afterCalls(steps) : undefined;
   }
 
-  /** A turn is stale where each call was made before and came out the same, which catches circles too. */
-  afterCalls(steps: ToolStep[]): string | undefined {
-    this.#newAsks = 0;
-    const repeats = steps.filter(({ name, args, shown }) => {
-      const call = name + JSON.stringify(args);
-      const isRepeat = this.#outputs.get(call) === shown;
-      this.#outputs.set(call, shown);
-      return isRepeat;
-    });
-    this.#staleTurns = repeats.length === steps.length ? this.#staleTurns + 1 : 0;
-    if (this.#staleTurns >= MOST_STALE_TURNS) {
+  #afterCalls(steps: ToolStep[]): string | undefined {
+    const turn = {
+      calls: JSON.stringify(steps.map(({ name, args }) => [name, args])),
+      results: steps.map(({ shown }) => shown).join("\n"),
+    };
+    for (const rut of this.#ruts) {
+      const before = this.#turns[rut.period - 1];
+      const isRepeat = before?.calls === turn.calls && (!rut.sameResults || before.results === turn.results);
+      rut.repeats = isRepeat ? rut.repeats + 1 : 0;
+    }
+    this.#turns = [turn, ...this.#turns.slice(0, 1)];
+
+    if (this.#ruts.some(({ repeats, most }) => repeats >= most)) {
       throw new Failed(
         "RESOURCE_EXHAUSTED",
-        `The model repeated the same ${steps[0]?.name} call with the same result, so it was stopped. ` +
+        `The model repeated the same ${steps[0]?.name} call and got no further, so it was stopped. ` +
           "Reword the task, or try another model.",
       );
     }
-    if (this.#staleTurns !== WARN_AFTER_STALE_TURNS) return undefined;
+    if (!this.#ruts.some(({ repeats, most }) => repeats === Math.floor(most / 2))) return undefined;
     return "You are repeating calls whose results you have. Do something else, or give your answer.";
   }
 

@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
-import { leadInstructions } from "../../agent/instructions.ts";
-import { DEFAULT_MOST_REQUESTS, Limits } from "../../agent/limits.ts";
-import { LEAD } from "../../agent/member.ts";
+import { limits } from "../../agent/limits.ts";
+import { roster } from "../../agent/roster.ts";
 import { DEMO_FILES, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
 import { recordedModel } from "../../replay/recorded-model.ts";
 import { toolbox } from "../../tools/toolbox.ts";
@@ -33,12 +32,11 @@ export async function demo(
   using cancel = cancellation();
   const box = toolbox(opened.tools, opened.bench);
   const model = recordedModel("demo/recording", DEMO_REPLIES);
-  const lead = { name: LEAD, model: model.id, instructions: leadInstructions(), tools: box.specs };
   const team = {
-    member: () => lead,
+    members: roster(settings.config, opened.tools).members(model.id),
     model: () => Promise.resolve(model),
-    toolbox: box,
-    limits: new Limits(DEFAULT_MOST_REQUESTS),
+    toolbox: () => box,
+    limits: limits(),
   };
   const request = { session: "demo", prompt: DEMO_TASK, earlier: [], observer() {}, signal: cancel.signal };
   await recordRun(team, request, history, settings);

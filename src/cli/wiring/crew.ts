@@ -1,6 +1,8 @@
-import { leadInstructions } from "../../agent/instructions.ts";
-import { DEFAULT_MOST_REQUESTS, Limits } from "../../agent/limits.ts";
+import { limits } from "../../agent/limits.ts";
 import { LEAD } from "../../agent/member.ts";
+import { readProjectNotes } from "../../agent/project-notes.ts";
+import { ownModel, roster } from "../../agent/roster.ts";
+import { withVerify } from "../../agent/verify.ts";
 import type { Run, Thread } from "../../record/run.ts";
 import type { History } from "../../store/history.ts";
 import { toolbox } from "../../tools/toolbox.ts";
@@ -21,21 +23,32 @@ export interface Crew extends AsyncDisposable {
 
 export async function openCrew(project: Project, flags: AgentFlags, attendant: Attendant): Promise<Crew> {
   const settings = await project.settings();
-  const model = await mainModel(settings, flags.model);
+  const model = await mainModel(settings, flags.model ?? ownModel(LEAD, settings.config.team));
   await using opened = new AsyncDisposableStack();
   const { tools, bench } = opened.use(await openTools(project, settings, flags, attendant));
+  const team = roster(settings.config, tools, await readProjectNotes(bench));
   const history = opened.use(await openHistory(project));
   const owned = opened.move();
   const crew: Crew = {
     model,
     history,
     async run(request) {
-      const box = toolbox(tools, bench);
-      const lead = { name: LEAD, model: crew.model, instructions: leadInstructions(), tools: box.specs };
-      const connect = await openModels(settings, [crew.model], flags.maxCost !== undefined);
-      const limits = new Limits(flags.maxSteps ?? DEFAULT_MOST_REQUESTS, flags.maxCost);
-      const team = { member: () => lead, model: () => connect(lead.model), toolbox: box, limits };
-      return recordRun(team, request, history, settings);
+      const members = team.members(crew.model);
+      const models = members.map(({ model }) => model).filter((id) => id !== crew.model);
+      const connect = await openModels(settings, [crew.model, ...models], flags.maxCost !== undefined);
+      const box = withVerify(toolbox(team.tools, bench), bench);
+      return recordRun(
+        {
+          members,
+          model: (task) => connect(task.model),
+          toolbox: () => box,
+          verify: settings.config.verify,
+          limits: limits(flags.maxSteps, flags.maxCost),
+        },
+        request,
+        history,
+        settings,
+      );
     },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };

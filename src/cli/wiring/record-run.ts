@@ -21,7 +21,12 @@ export async function recordRun(
   settings: Settings,
 ): Promise<Thread> {
   await using tracing = await openTracing(settings);
-  const fields = { session, prompt, follows: earlier.at(-1)?.id ?? null, replayOf: replayOf ?? null };
+  const fields = {
+    session,
+    prompt: settings.secrets.mask(prompt),
+    follows: earlier.at(-1)?.id ?? null,
+    replayOf: replayOf ?? null,
+  };
   const recorder = new Recorder(
     fields,
     history.writer(),

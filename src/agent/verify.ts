@@ -1,0 +1,62 @@
+// The project's `verify` command, which must pass before a run that edited files may answer.
+import { allow } from "../policy/action.ts";
+import type { Step } from "../record/run.ts";
+import type { Decision, ToolStep } from "../record/tool-step.ts";
+import { shell } from "../tools/shell.ts";
+import type { Tool, ToolResult } from "../tools/tool.ts";
+import { type Toolbox, toolbox, type Workbench } from "../tools/toolbox.ts";
+
+export const VERIFY = "verify";
+
+const TIMEOUT_S = 900;
+const MOST_FAILURES = 3;
+
+const verifyTool: Tool = {
+  spec: { ...shell.spec, name: VERIFY },
+  parallel: false,
+  async plan(args, context) {
+    const plan = await shell.plan({ ...args as object, timeout_s: TIMEOUT_S }, context);
+    return { ...plan, run: async () => asVerification(await plan.run()) };
+  },
+};
+
+function asVerification(result: ToolResult): ToolResult {
+  const { failure, exitCode } = result;
+  if (!failure || failure.code === "CANCELLED") return result;
+  const what = failure.code === "TIMEOUT" ? `did not end in ${TIMEOUT_S}s` : `exited with status ${exitCode}`;
+  return { ...result, failure: { code: "VERIFICATION_FAILED", message: `The verify command ${what}.` } };
+}
+
+/**
+ * `tools` with `verify` beside them. The user chose the command, so it needs no approval. But it runs
+ * code that the model wrote, so the sandbox and its rules hold as for any other.
+ */
+export function withVerify(tools: Toolbox, bench: Workbench): Toolbox {
+  const own = toolbox([verifyTool], { ...bench, rules: { ...bench.rules, yes: true } });
+  const reworded = (decision?: Decision): Decision | undefined =>
+    decision?.verdict === "allow" ? allow(VERIFY, "it is the verify command of ivralo.json") : decision;
+  return {
+    ...tools,
+    async prepare(name, args, caller) {
+      if (name !== VERIFY) return tools.prepare(name, args, caller);
+      const prepared = await own.prepare(name, args, caller);
+      const decision = reworded(prepared.decision);
+      return { decision, run: async () => ({ ...await prepared.run(), decision }) };
+    },
+  };
+}
+
+/** Whether any member made an edit, or ran a command that is not known only to read. */
+export function mayHaveEdited(steps: Step[]): boolean {
+  return steps.some((step) =>
+    step.kind === "tool" &&
+    (step.diff !== undefined || step.exitCode !== undefined && step.decision?.rule !== "read-only-command")
+  );
+}
+
+/** What to tell the model of a failed verification. Undefined once it has had its chances. */
+export function verificationNote(command: string, failed: ToolStep, steps: Step[]): string | undefined {
+  const failures = steps.filter(({ failure }) => failure?.code === "VERIFICATION_FAILED").length;
+  if (failures >= MOST_FAILURES) return undefined;
+  return `\`${command}\` must pass before you answer. Mend the cause, then answer again.\n${failed.shown}`;
+}

@@ -1,0 +1,137 @@
+import type { Model } from "../models/model.ts";
+import { Failed } from "../record/failure.ts";
+import type { Cut, LeftOut } from "../record/left-out.ts";
+import type { ToolSpec } from "../record/member-step.ts";
+import type { Message } from "../record/message.ts";
+import type { ModelStep, Reply } from "../record/model-step.ts";
+import { thousands } from "../views/format.ts";
+import type { Conversation } from "./conversation.ts";
+import { Cutter, UNCUT } from "./cut.ts";
+import { sum, tokensIn, tokensOf } from "./tokens.ts";
+
+const REPLY_TOKENS = { least: 200, most: 32_000 };
+const OUTPUT_CHARACTERS = { least: 200, most: 50_000 };
+/** What is assumed of an unknown window, only to tell which earlier prompts are very long. */
+const USUAL_WINDOW = 32_000;
+/** However small the request that overflowed, the next run has this many tokens to work in. */
+const LEAST_SPACE_AFTER_OVERFLOW = 2000;
+
+/** Keeps one member's requests within its model's window. Sizes are in guessed tokens. */
+export class ContextWindow {
+  readonly #cutter: Cutter;
+  readonly #window: number;
+  readonly #schemas: number;
+  /** The system message and the task, which are never cut. */
+  readonly #fixed: number;
+  /** Real tokens for each guessed one. */
+  #scale = 1;
+  #spaceAfterOverflow = Infinity;
+  #cut = UNCUT;
+  #leftOut: LeftOut | undefined;
+  #kept: Message[] = [];
+  #size = 0;
+  /** How many of the conversation's messages `#kept` accounts for. */
+  #taken = 0;
+
+  /** Throws where the window cannot hold even the task. */
+  constructor(private conversation: Conversation, tools: ToolSpec[], model: Model) {
+    const { messages, task } = conversation;
+    const [instructions, asked] = [tokensOf(messages[0]!), tokensOf(messages[task]!)];
+    this.#window = model.window ?? Infinity;
+    this.#schemas = tokensIn(JSON.stringify(tools));
+    this.#fixed = instructions + asked;
+    this.#cutter = new Cutter(messages, (model.window ?? USUAL_WINDOW) / 4);
+    checkRoom(model, instructions + this.#schemas, asked);
+    this.#goOnFromEarlierRun(model);
+  }
+
+  /** The messages for the next request. They begin as those of the last did, unless that no longer fits. */
+  fit(): { messages: Message[]; leftOut: LeftOut | undefined } {
+    const { messages } = this.conversation;
+    for (; this.#taken < messages.length; this.#taken++) {
+      this.#kept.push(messages[this.#taken]!);
+      this.#size += tokensOf(messages[this.#taken]!);
+    }
+    if (this.#size > this.#fixed + this.#space()) this.#cutDown(this.#space());
+    const cut = { ...this.#cut, of: messages.length };
+    return { messages: this.#kept, leftOut: this.#leftOut && { ...this.#leftOut, cut } };
+  }
+
+  /** Corrects the guesses by the provider's count for a request of this `size`. */
+  learn({ usage }: ModelStep, size = this.#size): void {
+    if (!usage) return;
+    const scale = usage.input / (size + this.#schemas);
+    // Some servers count only what their cache did not hold.
+    this.#scale = scale < 0.5 ? 1 : scale;
+  }
+
+  /** How many characters of output each of a reply's calls may bring. */
+  room(reply: Reply): number {
+    // A character for each token that is left: dense output just fits, and usual output takes a third.
+    const left = this.#space() - tokensOf({ role: "assistant", model: "", reply });
+    const share = Math.floor(left / Math.max(1, reply.calls.length));
+    return Math.max(OUTPUT_CHARACTERS.least, Math.min(OUTPUT_CHARACTERS.most, share));
+  }
+
+  /** What the turns may take, beside the fixed parts and the reply. */
+  #space(): number {
+    const free = this.#window / this.#scale - this.#schemas - this.#fixed;
+    const reply = Math.min(this.#window / 4, REPLY_TOKENS.most) / this.#scale;
+    return Math.min(Math.max(free - reply, free / 2), this.#spaceAfterOverflow);
+  }
+
+  /** Frees half of `space` at once, because each cut costs the provider's cache of the prompt. */
+  #cutDown(space: number): void {
+    const { messages, task } = this.conversation;
+    const cutter = this.#cutter;
+    const filled = (share: number): number => this.#fixed + space * share;
+    const latestTurn = Math.max(task, messages.findLastIndex(({ role }) => role === "assistant"));
+
+    let cut = cutter.shorten({ ...this.#cut, task }, filled(1 / 2), latestTurn);
+    if (cutter.size(cut) > filled(3 / 4)) cut = cutter.drop(cut, filled(1 / 2), latestTurn);
+    // The model has not seen what came of its latest turn, so that eats into the reply's room before it goes.
+    const brim = Math.max(filled(1), (this.#window - REPLY_TOKENS.least) / this.#scale - this.#schemas);
+    cut = cutter.shorten(cut, brim, messages.length);
+    this.#use(cutter.drop(cut, brim, messages.length));
+  }
+
+  #use(cut: Cut): void {
+    this.#cut = cut;
+    this.#kept = this.#cutter.kept(cut);
+    this.#leftOut = this.#cutter.leftOut(cut);
+    this.#size = sum(this.#kept, tokensOf);
+    this.#taken = this.conversation.messages.length;
+  }
+
+  /** Cuts where the run before did, so that the prompt's start stays the same; deeper after an overflow. */
+  #goOnFromEarlierRun(model: Model): void {
+    if (!this.conversation.lastRequest) return;
+    const { step, length } = this.conversation.lastRequest;
+    const isSameWindow = step.name === model.id && step.window === model.window;
+    if (!isSameWindow && !(step.overflow && model.window === undefined)) return;
+
+    // The places mean nothing where some of the earlier runs have been pruned since.
+    const { of, ...cut } = step.leftOut?.cut ?? { ...UNCUT, of: length };
+    this.#use(of === length ? cut : UNCUT);
+    const size = this.#cutter.size(this.#cut, length);
+    if (of === length) this.learn(step, size);
+    if (!step.overflow) return;
+    const tooMuch = Math.max(0, size - this.#fixed);
+    this.#cutDown(Math.min(tooMuch, this.#space()));
+    this.#spaceAfterOverflow = Math.max(LEAST_SPACE_AFTER_OVERFLOW, tooMuch * 3 / 4);
+  }
+}
+
+function checkRoom({ id, window = Infinity }: Model, setUp: number, task: number): void {
+  const left = window - REPLY_TOKENS.least - setUp;
+  if (task <= left) return;
+  const limit = `${id} has a window of ${thousands(window)}`;
+  throw new Failed(
+    "RESOURCE_EXHAUSTED",
+    left < REPLY_TOKENS.least
+      ? `The instructions (with any AGENTS.md) and the tool schemas take about ${thousands(setUp)} tokens, ` +
+        `and ${limit}. Raise IVRALO_CONTEXT, or use a model with a larger window.`
+      : `The task is too large: it takes about ${thousands(task)} tokens, and ${limit}, of which ` +
+        `${thousands(left)} are free. Put its bulk in a file for the model to read, or raise IVRALO_CONTEXT.`,
+  );
+}
