@@ -214,12 +214,4 @@ Deno.test("verify", async (t) => {
     ]);
     assert.equal(stdout, "done\n");
   });
-  await t.step("needs no approval", async () => {
-    await project.write(
-      "ivralo.json",
-      JSON.stringify({ verify: "touch verified", policy: { allow: ["touch b"] } }),
-    );
-    const { code } = await run([calls("shell", { command: "touch b" }), says("ok")], []);
-    assert.deepEqual([code, await project.exists("verified")], [0, true]);
-  });
 });

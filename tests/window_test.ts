@@ -55,7 +55,6 @@ Deno.test("300 steps in 8,000 tokens: the task stays, the start seldom changes, 
     [...Deno.readDirSync(join(project.root, ".ivralo"))],
     ({ name }) => Deno.statSync(join(project.root, ".ivralo", name)).size,
   );
-  console.log({ cuts, bytes, most: Math.max(...requests.map((r) => r.raw.length)) });
   assert.ok(cuts <= 100, `${cuts} cuts`);
   assert.ok(bytes < 1_500_000, `${bytes} bytes`);
 

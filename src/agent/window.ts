@@ -80,15 +80,16 @@ export class ContextWindow {
     return Math.min(Math.max(free - reply, free / 2), this.#spaceAfterOverflow);
   }
 
-  /** Frees half of `space` at once, because each cut costs the provider's cache of the prompt. */
+  /** Frees half or more of `space` at once, because each cut costs the provider's cache of the prompt. */
   #cutDown(space: number): void {
     const { messages, task } = this.conversation;
     const cutter = this.#cutter;
-    const filled = (share: number): number => this.#fixed + space * share;
     const latestTurn = Math.max(task, messages.findLastIndex(({ role }) => role === "assistant"));
+    const latest = Math.min(space, sum(messages.slice(Math.max(latestTurn, task + 1)), tokensOf));
+    const filled = (share: number): number => this.#fixed + latest + (space - latest) * share;
 
-    let cut = cutter.shorten({ ...this.#cut, task }, filled(1 / 2), latestTurn);
-    if (cutter.size(cut) > filled(3 / 4)) cut = cutter.drop(cut, filled(1 / 2), latestTurn);
+    let cut = cutter.shorten({ ...this.#cut, task }, filled(1 / 3), latestTurn);
+    if (cutter.size(cut) > filled(1 / 2)) cut = cutter.drop(cut, filled(1 / 3), latestTurn);
     // The model has not seen what came of its latest turn, so that eats into the reply's room before it goes.
     const brim = Math.max(filled(1), (this.#window - REPLY_TOKENS.least) / this.#scale - this.#schemas);
     cut = cutter.shorten(cut, brim, messages.length);
