@@ -1,20 +1,33 @@
-import type { Thread } from "../record/run.ts";
+import type { Run, Thread } from "../record/run.ts";
+import { lastMoment } from "../record/summary.ts";
+import { type Finding, finding } from "./finding.ts";
+import { contextFindings, replyFindings } from "./model-findings.ts";
+import { toolFindings } from "./tool-findings.ts";
+import { timeWaiting, waitOf } from "./waits.ts";
 
-/** Something that may explain a bad run. */
-export interface Finding {
-  kind: string;
-  step: number;
-  message: string;
+/** A shorter wait troubles nobody, however quick the rest of the run was. */
+const SHORTEST_WAIT_MS = 2000;
+
+/** What most likely went wrong in a run, in the order of its steps. A clean run has none. */
+export function findings({ run }: Thread): Finding[] {
+  return [contextFindings, replyFindings, toolFindings, waitFindings]
+    .flatMap((find) => find(run))
+    .sort((a, b) => a.step - b.step);
 }
 
-export function findings({ run }: Thread): Finding[] {
-  return run.steps.flatMap((step) =>
-    step.kind === "model" && step.reply?.cutOff
-      ? [{
-        kind: "reply-cut-off",
-        step: step.n,
-        message: "The model ran out of room, and its reply was cut off.",
-      }]
-      : []
+function waitFindings(run: Run): Finding[] {
+  const end = lastMoment(run);
+  const waits = run.steps.flatMap((step) => {
+    const wait = waitOf(step, end);
+    return wait ? [{ ...wait, n: step.n }] : [];
+  });
+  const waited = timeWaiting(waits);
+  const share = waited / (end - run.startedAt);
+  if (waited < SHORTEST_WAIT_MS || share <= 0.5) return [];
+  const causes = new Set(waits.map(({ cause }) => cause === "retry" ? "to retry a request" : "for approval"));
+  return finding(
+    "mostly-waiting",
+    waits,
+    () => `Most of the time (${Math.floor(share * 100)}%) went to waiting ${[...causes].join(" and ")}.`,
   );
 }

@@ -20,6 +20,11 @@ export function duration(ms: number): string {
   return hours > 0 ? `${hours}h${twoDigits(minutes)}m` : `${minutes}m${twoDigits(seconds % 60)}s`;
 }
 
+/** As `duration`, but a short time does not come out as zero. */
+export function fineDuration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)}ms` : duration(ms);
+}
+
 export function size(bytes: number): string {
   const units = ["KiB", "MiB", "GiB", "TiB"];
   const power = Math.min(units.length, Math.floor(Math.log2(bytes) / 10));
@@ -42,8 +47,16 @@ export function failureCounts(failures: Totals["failures"]): string {
 
 /** In the machine's own time zone. */
 export function localTime(instant: number): string {
-  const offsetMs = new Date(instant).getTimezoneOffset() * 60_000;
-  return new Date(instant - offsetMs).toISOString().slice(0, 16).replace("T", " ");
+  return toTheMinute(instant - new Date(instant).getTimezoneOffset() * 60_000);
+}
+
+/** For a file that may be read anywhere. */
+export function utcTime(instant: number): string {
+  return `${toTheMinute(instant)} UTC`;
+}
+
+function toTheMinute(instant: number): string {
+  return new Date(instant).toISOString().slice(0, 16).replace("T", " ");
 }
 
 function twoDigits(value: number): string {

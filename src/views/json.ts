@@ -1,5 +1,5 @@
 // The `--json` form of a run. It is a public interface, kept apart from how the record is stored.
-import type { Finding } from "../analysis/findings.ts";
+import type { Finding } from "../analysis/finding.ts";
 import type { Failure } from "../record/failure.ts";
 import type { Run, Step } from "../record/run.ts";
 import { type Cost, costOf, durationOf, type RunSummary, summarise } from "../record/summary.ts";

@@ -1,22 +1,42 @@
 // How a step is put into words, the same in every view.
+import type { Finding } from "../analysis/finding.ts";
 import type { ModelStep } from "../record/model-step.ts";
+import type { Run, Step } from "../record/run.ts";
 import type { ToolStep } from "../record/tool-step.ts";
-import { duration, plural, thousands } from "./format.ts";
+import { duration, plural, shortId, thousands } from "./format.ts";
 
 /** The arguments that say what a call is about, in the order in which they are shown. */
 const SUBJECT_ARGUMENTS = [["member", "task"], ["command"], ["pattern"], ["url"], ["query"], ["path"]];
 
-/** A call's main argument, and the others. */
-export function callWords({ args }: ToolStep): { subject: string; others: [name: string, value: string][] } {
+interface CallWords {
+  /** The main argument, and its name. */
+  subject: string;
+  label: string;
+  others: [name: string, value: string][];
+}
+
+export function callWords({ args }: ToolStep): CallWords {
   if (typeof args !== "object" || args === null || Array.isArray(args)) {
-    return { subject: asText(args), others: [] };
+    return { subject: asText(args), label: "arguments", others: [] };
   }
   const entries = new Map(Object.entries(args).map(([name, value]) => [name, asText(value)]));
   const names = SUBJECT_ARGUMENTS.find((each) => each.every((name) => entries.has(name))) ?? [];
   return {
     subject: names.map((name) => entries.get(name)).join(": "),
+    label: names.at(-1) ?? "",
     others: [...entries].filter(([name]) => !names.includes(name)),
   };
+}
+
+/** What kind of thing a step did, and to what. */
+export function stepWords(step: Step): { name: string; subject: string } {
+  if (step.kind === "tool") return { name: step.name, subject: callWords(step).subject };
+  return step.kind === "model" ? { name: "model", subject: step.name } : { name: "", subject: "" };
+}
+
+/** Whether an argument only says again what an edit's diff shows. */
+export function isInDiff(name: string, { diff }: ToolStep): boolean {
+  return Boolean(diff) && ["content", "old_text", "new_text"].includes(name);
 }
 
 function asText(value: unknown): string {
@@ -69,4 +89,30 @@ export function leftOutWords({ leftOut }: ModelStep): string | undefined {
   return `left out to fit the window: ${parts.filter(Boolean).join(" and ")} (${
     plural(characters, "character")
   })`;
+}
+
+const MOST_STEPS_LISTED = 5;
+
+/** The other steps of a finding that are worth listing, and how many more there are. */
+export function alsoSteps({ also }: Finding): { listed: number[]; more: string } {
+  const more = also.length - MOST_STEPS_LISTED;
+  return { listed: also.slice(0, MOST_STEPS_LISTED), more: more > 0 ? ` and ${thousands(more)} more` : "" };
+}
+
+export function findingWords(finding: Finding): string {
+  const { listed, more } = alsoSteps(finding);
+  const also = listed.length > 0
+    ? ` Also in ${listed.length > 1 ? "steps" : "step"} ${listed.join(", ")}${more}.`
+    : "";
+  return `step ${finding.step}: ${finding.message}${also}`;
+}
+
+/** Where a run stands among the others. */
+export function placeWords({ session, follows, replayOf }: Run): string[] {
+  return [
+    `session ${session}`,
+    follows && `follows ${shortId(follows)}`,
+    replayOf && `replay of ${shortId(replayOf)}`,
+  ]
+    .filter((words) => words !== null);
 }

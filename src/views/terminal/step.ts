@@ -1,135 +1,51 @@
-import type { MemberStep } from "../../record/member-step.ts";
-import type { ModelStep } from "../../record/model-step.ts";
 import type { Step } from "../../record/run.ts";
-import { durationOf, failedItself } from "../../record/summary.ts";
-import type { ToolStep } from "../../record/tool-step.ts";
+import { durationOf } from "../../record/summary.ts";
 import { duration } from "../format.ts";
-import { attemptFacts, callFacts, callWords, leftOutWords, usageWords } from "../step-words.ts";
-import { diffLine } from "./diff.ts";
+import { stepWords, usageWords } from "../step-words.ts";
+import { type Depth, stepDetails } from "./step-details.ts";
 import type { Style } from "./style.ts";
-import { columns, headAndTail, inert, lines, oneLine, pad } from "./text.ts";
+import { columns, inert, oneLine, pad } from "./text.ts";
 
-const WIDEST = { member: 32, name: 32, subject: 60 };
-const NARROWEST_SUBJECT = 24;
-/** What a row needs besides its three columns of text: gaps, the time and a failure code. */
-const ROOM_FOR_THE_REST = 40;
+const WIDEST = { member: 32, name: 32, subject: 60, time: 8, outcome: 60 };
+const NARROWEST_SUBJECT = 16;
+const GAP = "  ";
 
-interface Layout {
-  style: Style;
-  full: boolean;
-  widths: Record<"n" | keyof typeof WIDEST, number>;
-}
+type Column = keyof typeof WIDEST;
+type Cells = Record<Column, string>;
 
-function cells(step: Step): Record<keyof typeof WIDEST, string> {
-  const { member } = step;
-  if (step.kind === "member") return { member, name: "", subject: "" };
-  if (step.kind === "model") return { member, name: "model", subject: step.name };
-  return { member, name: step.name, subject: callWords(step).subject };
-}
-
-/** A row for each step, with what it sent and got beneath. Unless `full`, long texts are cut to head and tail. */
-export function renderSteps(steps: Step[], style: Style, full: boolean): string[] {
-  const all = steps.map(cells);
-  const widest = (key: keyof typeof WIDEST, limit = WIDEST[key]): number =>
-    all.reduce((most, row) => Math.max(most, columns(oneLine(row[key], limit))), 0);
-  const [member, name] = [widest("member"), widest("name")];
-  const left = Math.max(NARROWEST_SUBJECT, style.width - member - name - ROOM_FOR_THE_REST);
-  const n = Math.max(2, String(steps.at(-1)?.n).length);
-  const layout = {
-    style,
-    full,
-    widths: { n, member, name, subject: widest("subject", Math.min(left, WIDEST.subject)) },
-  };
-  const indent = " ".repeat(n + 4);
-  return steps.flatMap((
-    step,
-  ) => [row(step, layout), ...details(step, layout).map((line) => line && indent + line)]);
-}
-
-function row(step: Step, { style, widths }: Layout): string {
-  const text = cells(step);
-  const cell = (key: keyof typeof WIDEST): string => pad(oneLine(text[key], widths[key]), widths[key]);
+function cells(step: Step): Cells {
+  const { member, failure } = step;
   const ms = durationOf(step);
-  const outcome = step.failure
-    ? style.red(`failed ${step.failure.code}`)
-    : ms === null
-    ? style.yellow("running")
-    : style.dim(step.kind === "model" ? usageWords(step) : "");
-  return [
-    style.dim(String(step.n).padStart(widths.n)),
-    cell("member"),
-    step.kind === "tool" ? style.bold(cell("name")) : cell("name"),
-    cell("subject"),
-    style.dim((ms === null ? "" : duration(ms)).padStart(5)),
-    outcome,
-  ].join("  ").trimEnd();
+  const time = ms === null ? "" : duration(ms);
+  const usage = step.kind === "model" ? usageWords(step) : "";
+  const outcome = failure ? `failed ${failure.code}` : ms === null ? "running" : usage;
+  return { member, ...stepWords(step), time, outcome };
 }
 
-type Block = (text: string | null | undefined, label?: string) => string[];
+/** A row for each step, with what it sent and got beneath. */
+export function renderSteps(steps: Step[], style: Style, depth: Depth): string[] {
+  const rows = steps.map((step) => ({ step, text: cells(step) }));
+  const widest = (column: Column, limit = WIDEST[column]): number =>
+    rows.reduce((most, { text }) => Math.max(most, columns(oneLine(text[column], limit))), 0);
+  const n = Math.max(2, String(steps.at(-1)?.n).length);
+  const [member, name, time] = [widest("member"), widest("name"), widest("time")];
+  const left = style.width - n - member - name - time - widest("outcome") - 5 * GAP.length;
+  const subject = widest("subject", Math.min(Math.max(NARROWEST_SUBJECT, left), WIDEST.subject));
+  const indent = n + 2 * GAP.length;
 
-function details(step: Step, layout: Layout): string[] {
-  const { style, full } = layout;
-  const block: Block = (text, label) => {
-    const body = full ? lines(text ?? "") : headAndTail(text ?? "", `--step ${step.n}`);
-    if (!label || body.length === 0) return body;
-    const heading = style.dim(`${oneLine(label, WIDEST.subject)}:`);
-    return body.length === 1 ? [`${heading} ${body[0]}`] : [heading, ...body.map((line) => `  ${line}`)];
-  };
-  const failure = failedItself(step) ? block(step.failure?.message).map(style.red) : [];
-  switch (step.kind) {
-    case "member":
-      return [...full ? memberDetails(step, block) : [], ...failure];
-    case "model":
-      return modelDetails(step, block, failure, layout);
-    case "tool":
-      return toolDetails(step, block, failure, layout);
-  }
-}
-
-function memberDetails(step: MemberStep, block: Block): string[] {
-  return [
-    ...block(step.model, "model"),
-    ...block(step.instructions, "instructions"),
-    ...block(step.task, "task"),
-  ];
-}
-
-function modelDetails(step: ModelStep, block: Block, failure: string[], { style, full }: Layout): string[] {
-  const { reply, response } = step;
-  // A reply without calls is the answer, which stands at the end of the trace or under its `delegate` call.
-  const showsText = full || step.failure || reply?.calls.length;
-  return [
-    ...block(step.note, "told"),
-    ...lines(leftOutWords(step) ?? "").map(style.yellow),
-    ...step.failure || full ? [inert(attemptFacts(step).join("  "))] : [],
-    ...block(response?.body),
-    ...full ? block(reply?.reasoning, "reasoning") : [],
-    ...showsText ? block(reply?.text.trim(), step.failure ? "partial reply" : "said") : [],
-    ...failure,
-  ];
-}
-
-function toolDetails(
-  step: ToolStep,
-  block: Block,
-  failure: string[],
-  { style, full, widths }: Layout,
-): string[] {
-  const { subject, others } = callWords(step);
-  const { decision, diff } = step;
-  const facts = [
-    ...callFacts(step),
-    ...full && decision ? [`policy: ${decision.verdict}, rule ${decision.rule}`] : [],
-  ];
-  return [
-    ...oneLine(subject, widths.subject) === inert(subject) ? [] : block(subject, "in full"),
-    // An edit's diff says the same as its long arguments.
-    ...others.filter(([, value]) => full || !diff || !value.includes("\n")).flatMap(([name, value]) =>
-      block(value, name)
-    ),
-    ...block(diff).map((line) => diffLine(line, style)),
-    ...block(step.output),
-    ...failure,
-    ...facts.length > 0 ? [style.dim(inert(facts.join("; ")))] : [],
-  ];
+  return rows.flatMap(({ step, text }) => {
+    const cell = (column: Column, width: number): string => pad(oneLine(text[column], width), width);
+    const paint = step.failure ? style.red : step.endedAt === null ? style.yellow : style.dim;
+    const row = [
+      style.dim(String(step.n).padStart(n)),
+      step.parent === 1 || step.n === 1 ? cell("member", member) : style.cyan(cell("member", member)),
+      step.kind === "tool" ? style.bold(cell("name", name)) : cell("name", name),
+      step.kind === "model" ? style.dim(cell("subject", subject)) : cell("subject", subject),
+      style.dim(text.time.padStart(time)),
+      paint(text.outcome),
+    ];
+    const showsSubject = oneLine(text.subject, subject) !== inert(text.subject);
+    const details = stepDetails(step, { style, depth, indent, showsSubject });
+    return [row.join(GAP).trimEnd(), ...details.map((line) => line && " ".repeat(indent) + line)];
+  });
 }

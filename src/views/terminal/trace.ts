@@ -1,10 +1,14 @@
-import type { Finding } from "../../analysis/findings.ts";
+import type { Finding } from "../../analysis/finding.ts";
 import type { Run } from "../../record/run.ts";
 import { type Totals, totalsOf } from "../../record/summary.ts";
 import { cost, duration, failureCounts, shortId, tokens } from "../format.ts";
+import { findingWords, placeWords } from "../step-words.ts";
 import { renderSteps } from "./step.ts";
-import type { Style } from "./style.ts";
-import { headAndTail, inert, lines } from "./text.ts";
+import { type Style, style } from "./style.ts";
+import { columns, headAndTail, inert, lines } from "./text.ts";
+import { wrapped } from "./sentences.ts";
+
+const PLAIN = style(false, Infinity);
 
 /** A run's id, outcome and totals on one line. */
 export function headline(run: Run, totals: Totals, style: Style): string {
@@ -25,20 +29,19 @@ export function failuresLine({ failures }: Totals, style: Style): string {
 export function renderTrace(run: Run, findings: Finding[], style: Style, full: boolean): string {
   const totals = totalsOf(run);
   const block = (text: string): string[] => full ? lines(text) : headAndTail(text, "--full");
-  const context = [
-    `session ${inert(run.session)}`,
-    ...run.follows ? [`follows ${shortId(run.follows)}`] : [],
-    ...run.replayOf ? [`replay of ${shortId(run.replayOf)}`] : [],
-  ];
+  const heading = [headline(run, totals, style), inert(placeWords(run).join("  "))];
+  const fitsOneLine = columns(`${headline(run, totals, PLAIN)}  ${heading[1]}`) <= style.width;
   const sections = [
-    [[headline(run, totals, style), ...context].join("  "), ...block(run.prompt).map((line) => `> ${line}`)],
-    renderSteps(run.steps, style, full),
+    [heading.join(fitsOneLine ? "  " : "\n"), ...block(run.prompt).map((line) => `> ${line}`)],
+    renderSteps(run.steps, style, full ? "full" : "brief"),
     run.answer === null
       ? []
       : [style.dim("answer:"), ...block(run.answer).map((line) => line && `  ${line}`)],
     [
       ...findings.length > 0 ? [style.yellow("findings:")] : [],
-      ...findings.map(({ step, message }) => `  step ${step}: ${inert(message)}`),
+      ...findings.flatMap((finding) =>
+        wrapped(findingWords(finding), style, 4).map((line, i) => (i === 0 ? "  " : "    ") + line)
+      ),
       failuresLine(totals, style),
     ],
   ];
