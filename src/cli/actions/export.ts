@@ -1,4 +1,4 @@
-import type { Conversation } from "../../record/conversation.ts";
+import { type Conversation, threadOf } from "../../record/conversation.ts";
 import { exportText } from "../../record/export-file.ts";
 import { UsageError } from "../../record/failure.ts";
 import { redactor } from "../../record/redact.ts";
@@ -23,22 +23,29 @@ type ExportFlags = {
   directory?: string;
 };
 
-const FORMATS: Record<Format, (conversation: Conversation) => Promise<Iterable<string>>> = {
-  html: () => Promise.reject(new UsageError("Give --format json.")),
-  md: () => Promise.reject(new UsageError("Give --format json.")),
-  json: (conversation) => Promise.resolve(exportText(conversation).map(printableJson)),
-};
-
 export async function exportSession(flags: ExportFlags, target = "last"): Promise<void> {
   const project = new Project(flags);
   const format = flags.format ?? formatOf(flags.out);
   const found = await findConversation(project, target, flags.session);
   const { run, runs } = flags.noRedact ? found : await redacted(project, found);
   const name = `session-${fileWords(run.session)}-${shortId(run.id)}.${format}`;
-  const path = writeOut(project, flags.out, name, await FORMATS[format]({ run, runs }));
+  const path = writeOut(project, flags.out, name, await rendered({ run, runs }, format, !flags.noRedact));
   if (!path) return;
   stderr.line(`Exported ${plural(runs.length, "run")} of the session ${inert(run.session)}.`);
   stdout.line(inert(path));
+}
+
+async function rendered(
+  { run, runs }: Conversation,
+  format: Format,
+  isRedacted: boolean,
+): Promise<Iterable<string>> {
+  if (format === "json") return exportText({ run, runs }).map(printableJson);
+  const { turnOf } = await import("../../views/turn.ts");
+  const byId = new Map(runs.map((each) => [each.id, each]));
+  const turns = runs.map((each) => turnOf(threadOf(each, byId)));
+  if (format === "md") return (await import("../../views/markdown.ts")).sessionMarkdown(run.session, turns);
+  return [await (await import("../../views/html/page.tsx")).sessionPage(run.session, turns, isRedacted)];
 }
 
 function formatOf(out = ""): Format {

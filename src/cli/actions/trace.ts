@@ -6,6 +6,7 @@ import { plural } from "../../views/format.ts";
 import { jsonText, runJson, stepJson } from "../../views/json.ts";
 import { renderRequest } from "../../views/terminal/request.ts";
 import { renderSteps } from "../../views/terminal/step.ts";
+import { inert } from "../../views/terminal/text.ts";
 import { renderTrace } from "../../views/terminal/trace.ts";
 import { withRun } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
@@ -16,6 +17,8 @@ type TraceFlags = {
   step?: number;
   request?: number | "last";
   raw?: boolean;
+  html?: boolean;
+  out?: string;
   otel?: boolean;
   noRedact?: boolean;
   session?: string;
@@ -25,13 +28,11 @@ type TraceFlags = {
 
 export function trace(flags: TraceFlags, reference?: string): Promise<void> {
   const { step, request } = flags;
-  if (flags.raw && request === undefined) {
-    throw new UsageError("--raw goes with --request N, or --request last.");
-  }
-  if (step !== undefined && request !== undefined) throw new UsageError("Give either --step or --request.");
+  checkFlags(flags);
   const project = new Project(flags);
   return withRun(project, reference, flags.session, async ({ run, thread }) => {
     if (flags.otel) return (await import("./send-spans.ts")).sendSpans(project, await thread(), flags);
+    if (flags.html || flags.out !== undefined) return showPage(project, await thread(), flags);
     if (step !== undefined) return showStep(run, step, flags);
     if (request !== undefined) return showRequest(await thread(), request, flags);
     const found = findings(await thread());
@@ -41,10 +42,29 @@ export function trace(flags: TraceFlags, reference?: string): Promise<void> {
   });
 }
 
+function checkFlags({ step, request, raw, html, out, otel, json }: TraceFlags): void {
+  if (raw && request === undefined) throw new UsageError("--raw goes with --request N, or --request last.");
+  const page = html ? "--html" : out !== undefined && "--out";
+  const [view, other] = [
+    step && "--step",
+    request && "--request",
+    otel && "--otel",
+    page,
+    page && json && "--json",
+  ]
+    .filter(Boolean);
+  if (other) throw new UsageError(`Give either ${view} or ${other}.`);
+}
+
+async function showPage(project: Project, thread: Thread, flags: TraceFlags): Promise<void> {
+  const path = await (await import("../trace-page.ts")).writeTracePage(project, thread, flags);
+  if (path) stdout.line(inert(path));
+}
+
 function showStep({ steps }: Run, n: number, { json }: TraceFlags): void {
   const step = steps[n - 1];
   if (!step) throw new UsageError(`There is no step ${n}: the run has ${plural(steps.length, "step")}.`);
-  stdout.line(json ? jsonText(stepJson(step)) : renderSteps([step], stdout.style, true).join("\n"));
+  stdout.line(json ? jsonText(stepJson(step)) : renderSteps([step], stdout.style, "alone").join("\n"));
 }
 
 async function showRequest(thread: Thread, which: number | "last", { raw, json }: TraceFlags): Promise<void> {

@@ -6,7 +6,12 @@ export const exportSession = command({
   examples: ["", "refactor --format md", "3f9a1c2e --format json --out run.json"],
   parameters: {
     flags: {
-      format: { kind: "enum", values: ["html", "md", "json"], brief: "html by default", optional: true },
+      format: {
+        kind: "enum",
+        values: ["html", "md", "json"],
+        brief: "html, unless --out ends in .md or .json",
+        optional: true,
+      },
       out,
       noRedact,
       session,

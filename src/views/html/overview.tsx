@@ -1,0 +1,77 @@
+// What a reader sees first: the task, how it ended, and what it took.
+import type { JSX } from "preact";
+import { modelSteps } from "../../record/request.ts";
+import type { Status } from "../../record/run.ts";
+import { cost, fineDuration, plural, thousands } from "../format.ts";
+import { oneLine } from "../terminal/text.ts";
+import type { RunView } from "./run-view.ts";
+import { Block, Line } from "./text.tsx";
+
+const LONGEST_TITLE = 160;
+
+const OUTCOMES: Record<Status, string> = {
+  ok: "Answered",
+  failed: "Failed",
+  cancelled: "Cancelled",
+  interrupted: "Interrupted",
+  running: "Still running",
+};
+
+export function titleOf(prompt: string): string {
+  return oneLine(prompt.trim().split("\n", 1)[0] ?? "", LONGEST_TITLE) || "(no task)";
+}
+
+/** The whole of a task for which a title had no room. */
+export function Task({ prompt }: { prompt: string }): JSX.Element | null {
+  return titleOf(prompt) === prompt.trim() ? null : (
+    <div class="task-text">
+      <Block text={prompt} />
+    </div>
+  );
+}
+
+export function failureCount({ totals }: RunView): number {
+  return totals.failures.reduce((sum, [, count]) => sum + count, 0);
+}
+
+export function Outcome({ status }: { status: Status }): JSX.Element {
+  return <span class={`outcome ${status}`}>{OUTCOMES[status]}</span>;
+}
+
+export function Totals({ view }: { view: RunView }): JSX.Element {
+  const { run, totals } = view;
+  const requests = modelSteps(run);
+  const calls = run.steps.filter((step) => step.kind === "tool").length;
+  const cached = requests.reduce((sum, { usage }) => sum + (usage?.cacheRead ?? 0), 0);
+  const failures = failureCount(view);
+  const models = [...new Set(requests.map(({ name }) => name))];
+  const price = cost(totals.cost);
+  const figures: [name: string, value: JSX.Element | string, note: string][] = [
+    [
+      "Outcome",
+      <Outcome key="outcome" status={run.status} />,
+      failures > 0 ? plural(failures, "failure") : "no failures",
+    ],
+    ["Time", fineDuration(totals.durationMs), totals.members.join(", ")],
+    ["Steps", thousands(run.steps.length), `${plural(calls, "call")}, ${plural(requests.length, "request")}`],
+    [
+      "Tokens in",
+      thousands(totals.tokens.input),
+      `${cached > 0 ? `${thousands(cached)} cached, ` : ""}${thousands(totals.tokens.output)} out`,
+    ],
+    ["Cost", price === "?" ? "unknown" : price, models.join(", ")],
+  ];
+  return (
+    <dl class="totals">
+      {figures.map(([name, value, note]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd class="figure">{value}</dd>
+          <dd class="quiet">
+            <Line text={note} width={80} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,105 @@
+// Every step as a row with a bar, which opens to show all that the step sent and got.
+import type { JSX } from "preact";
+import { shortenings } from "../../analysis/shortenings.ts";
+import type { Step } from "../../record/run.ts";
+import { durationOf, failedItself } from "../../record/summary.ts";
+import { addedMessages } from "../added-messages.ts";
+import { fineDuration } from "../format.ts";
+import { inReadingOrder } from "../step-tree.ts";
+import { leftOutWords, stepWords, usageWords } from "../step-words.ts";
+import { spanOf } from "./lanes.ts";
+import { type RunView, tone } from "./run-view.ts";
+import { MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
+import { Line } from "./text.tsx";
+import { across } from "./timeline.tsx";
+
+/** In a run of no more calls than this, all of them start open. */
+const FEW_CALLS = 6;
+const DEEPEST_INDENT = 3;
+
+export function Steps({ view }: { view: RunView }): JSX.Element {
+  const { run, findings, Heading } = view;
+  const added = addedMessages(run);
+  const shortened = new Set<Step>(shortenings(run));
+  const hasFewCalls = run.steps.filter((step) => step.kind === "tool").length <= FEW_CALLS;
+  const notes = Map.groupBy(findings, (finding) => finding.step);
+  return (
+    <section id={view.anchor("steps")}>
+      <header>
+        <Heading>Steps</Heading>
+      </header>
+      <div class="card steps">
+        {inReadingOrder(run).map(({ step, depth }) => (
+          <>
+            {step.kind === "model" && shortened.has(step) && (
+              <p class="shortened">The context was shortened here, and {leftOutWords(step)}.</p>
+            )}
+            <details
+              id={view.anchor(step.n)}
+              class={`step ${tone(step)} depth-${Math.min(depth, DEEPEST_INDENT)}`}
+              open={failedItself(step) ||
+                tone(step) === "tool" && (hasFewCalls || "diff" in step && !!step.diff)}
+            >
+              <Row step={step} hasFinding={notes.has(step.n)} view={view} />
+              <div class="body">
+                {notes.get(step.n)?.map(({ kind, message }) => (
+                  <p key={kind} class="note">
+                    <Line text={message} width={400} />
+                  </p>
+                ))}
+                {step.kind === "member" && <MemberBody step={step} />}
+                {step.kind === "model" && <ModelBody step={step} added={added.get(step)!} />}
+                {step.kind === "tool" && <ToolBody step={step} />}
+                {step.failure?.from !== undefined && (
+                  <p class="quiet">
+                    The failure arose in{" "}
+                    <a href={`#${view.anchor(step.failure.from)}`}>step {step.failure.from}</a>.
+                  </p>
+                )}
+              </div>
+            </details>
+          </>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view: RunView }): JSX.Element {
+  const span = spanOf(step, view);
+  const ms = durationOf(step);
+  const { name, subject } = stepWords(step);
+  return (
+    <summary>
+      <span class="n">{step.n}</span>
+      <span class="what">
+        <b>
+          <Line text={step.kind === "member" ? step.member : name} width={32} />
+        </b>{" "}
+        <span class={step.kind === "tool" ? "subject mono" : "subject"}>
+          <Line text={gist(step) || subject} width={140} />
+        </span>
+      </span>
+      <span class="result">
+        {step.masked && <mark class="masked">redacted</mark>}
+        {hasFinding && <span class="flag">finding</span>}
+        {step.failure
+          ? <span class="code">{step.failure.code}</span>
+          : step.kind === "model" && <span class="usage">{usageWords(step)}</span>}
+      </span>
+      <span class="time">{ms === null ? "open" : fineDuration(ms)}</span>
+      <svg aria-hidden="true">
+        {span.wait && <rect class="bar wait thin" {...across(span.wait, view)} height="8" />}
+        <rect class={`bar ${tone(step)} thin`} {...across(span, view)} height="8" />
+      </svg>
+    </summary>
+  );
+}
+
+/** What a task was, or what came of a request: more telling in a list than the model's name. */
+function gist(step: Step): string | undefined {
+  if (step.kind === "member") return step.task;
+  if (step.kind !== "model" || step.failure) return undefined;
+  const called = new Set(step.reply?.calls.map(({ name }) => name));
+  return step.reply?.text.trim() || (called.size > 0 ? `calls ${[...called].join(", ")}` : undefined);
+}

@@ -1,0 +1,34 @@
+// Recorded text inside a Markdown document, where it must neither load anything nor leave its place.
+import MarkdownIt, { type Env, type Token } from "markdown-it";
+import { DEEPEST_LEVEL, isSafeLink } from "./markdown-rules.ts";
+import { inert, lines, oneLine } from "./terminal/text.ts";
+
+/** It allows all that a reader's viewer might, so as to see what such a viewer would do. */
+const viewer = new MarkdownIt({ html: true });
+viewer.validateLink = () => true;
+
+/** One line that shows as it is. */
+export function escaped(text: string, width = 400): string {
+  return oneLine(text, width).replace(/[\\`*[\]<>&|~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+}
+
+export function fenced(text: string, language = ""): string {
+  const longest = text.match(/`+/g)?.reduce((most, run) => Math.max(most, run.length), 0) ?? 0;
+  const fence = "`".repeat(Math.max(3, longest + 1));
+  return [fence + language, ...lines(text), fence].join("\n");
+}
+
+/** Markdown as a quotation, whose end closes all that it opened. If it has anything active, as code. */
+export function quoted(markdown: string): string {
+  const quote = inert(markdown).trim().split("\n").map((line) => `> ${line}`.trimEnd()).join("\n");
+  // A link definition would reach into the other turns.
+  const found: Env = {};
+  const isHarmless = viewer.parse(quote, found).every(isPassive) && !found.references;
+  return isHarmless ? quote : fenced(markdown, "markdown");
+}
+
+function isPassive(token: Token): boolean {
+  if (token.type.startsWith("html") || token.type === "image" || token.level > DEEPEST_LEVEL) return false;
+  if (token.type === "link_open") return isSafeLink(String(token.attrGet("href")));
+  return token.children?.every(isPassive) ?? true;
+}

@@ -1,0 +1,109 @@
+// A conversation as Markdown.
+import { shortenings } from "../analysis/shortenings.ts";
+import type { ModelStep } from "../record/model-step.ts";
+import type { Run, Step } from "../record/run.ts";
+import { durationOf, failedItself, totalsOf } from "../record/summary.ts";
+import type { ToolStep } from "../record/tool-step.ts";
+import { cost, duration, failureCounts, plural, shortId, tokens, utcTime } from "./format.ts";
+import { escaped, fenced, quoted } from "./markdown-text.ts";
+import { inReadingOrder } from "./step-tree.ts";
+import {
+  attemptFacts,
+  callFacts,
+  callWords,
+  findingWords,
+  isInDiff,
+  leftOutWords,
+  placeWords,
+} from "./step-words.ts";
+import type { Turn } from "./turn.ts";
+
+/** What is missing is left out. */
+type Blocks = (string | false | null | undefined)[];
+
+/** The document, in pieces. */
+export function* sessionMarkdown(session: string, turns: Turn[]): Generator<string> {
+  yield `# Session ${escaped(session)}\n\n${plural(turns.length, "run")}, exported by ivralo.\n`;
+  for (const [i, turn] of turns.entries()) {
+    for (const block of turnBlocks(turn, i + 1)) if (block) yield `\n${block}\n`;
+  }
+}
+
+function turnBlocks({ run, findings }: Turn, number: number): Blocks {
+  const totals = totalsOf(run);
+  const shortened = new Set(shortenings(run));
+  const facts = [
+    `Run ${shortId(run.id)}`,
+    run.status,
+    utcTime(run.startedAt),
+    duration(totals.durationMs),
+    tokens(totals.tokens),
+    cost(totals.cost),
+    ...placeWords(run),
+  ];
+  return [
+    `## ${number}. ${escaped(run.prompt, 80)}`,
+    escaped(facts.join(" · ")),
+    quoted(run.prompt),
+    ...inReadingOrder(run).flatMap(({ step }) => {
+      if (step.kind === "model") return modelBlocks(step, shortened.has(step));
+      return step.kind === "tool"
+        ? toolBlocks(step)
+        : failedItself(step)
+        ? [heading(step, "task"), failure(step)]
+        : [];
+    }),
+    ...run.answer === null ? ["### No answer", failure(run)] : ["### Answer", quoted(run.answer)],
+    findings.length > 0 && "### Findings",
+    findings.map((finding) => `- ${escaped(findingWords(finding))}`).join("\n"),
+    `**Failures:** ${failureCounts(totals.failures)}`,
+  ];
+}
+
+function heading(step: Step, name: string): string {
+  const ms = durationOf(step);
+  const parts = [`Step ${step.n}`, step.member, name, ms !== null && duration(ms)];
+  return `### ${escaped(parts.filter(Boolean).join(" · "))}`;
+}
+
+function failure({ failure }: Pick<Run, "failure">): string | null {
+  return failure && `**Failed ${failure.code}:** ${escaped(failure.message, failure.message.length * 6)}`;
+}
+
+/** A request that went well shows only in what the model said, and in the calls that follow. */
+function modelBlocks(step: ModelStep, isShortened: boolean): Blocks {
+  const { reply, response, note, n, member } = step;
+  // A member's last words are its answer, and stand there.
+  const said = reply?.text.trim() && (step.failure || reply.calls.length > 0)
+    ? quoted(reply.text)
+    : undefined;
+  const told = note && `**ivralo told ${escaped(member)}:**\n\n${fenced(note)}`;
+  return [
+    isShortened && `---\n\n**The context was shortened at step ${n}**, and ${leftOutWords(step)}.`,
+    told,
+    ...step.failure
+      ? [
+        heading(step, step.name),
+        failure(step),
+        `Details: ${escaped(attemptFacts(step).join(" · "))}`,
+        response?.body && fenced(response.body),
+        said,
+      ]
+      : [said && `**Said by ${escaped(member)}:**\n\n${said}`],
+  ];
+}
+
+function toolBlocks(step: ToolStep): Blocks {
+  const { subject, others } = callWords(step);
+  const facts = callFacts(step).join("; ");
+  const named = others.filter(([name]) => !isInDiff(name, step)).map(([name, value]) => `${name}: ${value}`);
+  const call = [subject, ...named].filter(Boolean).join("\n");
+  return [
+    heading(step, step.name),
+    call && fenced(call, step.name === "shell" ? "sh" : ""),
+    step.diff && fenced(step.diff, "diff"),
+    step.output && `Output:\n\n${fenced(step.output)}`,
+    failure(step),
+    facts && `*${facts}*`,
+  ];
+}
