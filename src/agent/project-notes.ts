@@ -1,4 +1,4 @@
-import { decide } from "../policy/decide.ts";
+import { decideRead } from "../policy/paths.ts";
 import { failureOf } from "../record/failure.ts";
 import type { Workbench } from "../tools/toolbox.ts";
 import { resolvePath } from "../workspace/paths.ts";
@@ -14,7 +14,7 @@ export async function readProjectNotes({ rules, secrets, progress }: Workbench):
     const name = names.filter((each) => each.toLowerCase() === NAME.toLowerCase()).sort()[0];
     if (!name) return undefined;
     const path = resolvePath(rules.root, name);
-    const { verdict, reason } = decide({ kind: "read", path }, rules);
+    const { verdict, reason } = decideRead(path, rules);
     if (verdict === "refuse") throw new Error(`it is a link, and ${reason}`);
     if (!Deno.statSync(path).isFile) return undefined;
 

@@ -19,10 +19,17 @@ export type Action =
   /** Handing a task to a member, whose own calls are judged in their turn. */
   | { kind: "delegate" };
 
-/** What a run may do. */
+export type CommandAction = Extract<Action, { kind: "command" }>;
+
+/** What a run may do, and where. */
 export interface Rules {
+  platform: typeof Deno.build.os;
   root: string;
   home: string | undefined;
+  /** The user's own ivralo settings, which a broad workspace may hold. */
+  settingsFolder: string | undefined;
+  /** What a folder holds, for judging globs and searches. Throws where it is no folder. */
+  list(folder: string): Iterable<Deno.DirEntry>;
   yes: boolean;
   readOnly: boolean;
   allowShellNet: boolean;

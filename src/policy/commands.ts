@@ -1,21 +1,108 @@
 import type { Decision } from "../record/tool-step.ts";
-import { type Action, allow, ask, refuse, type Rules } from "./action.ts";
+import { allow, ask, type CommandAction, refuse, type Rules } from "./action.ts";
+import { isAllowedBy, isRefusedBy } from "./lists.ts";
+import { unlessBroad } from "./paths.ts";
+import { Disk } from "./shell/disk.ts";
+import { refusalOfHarm } from "./shell/harm.ts";
+import { type Concern, concernsOf, concernsOfReads, withMatches } from "./shell/reading.ts";
+import { DEEPEST_NESTING, MOST_WORDS, readScript } from "./shell/script.ts";
+import { type Arg, plain, programName } from "./shell/words.ts";
+import { refusalOfWindowsWipe, WINDOWS_PROGRAM, windowsCommands } from "./windows.ts";
 
-const WIPES_WORKSPACE = /(^|[;&|]\s*)(rm\s+-\w*r\w*|(rmdir|rd)(\s+\/[sq])+)\s+(\.|\.\/|\*)\s*($|[;&|])/i;
-const ONLY_READS = /^(ls|cat|pwd|head|tail|wc)( +[\w-][\w./-]*)*$/;
+const LONGEST_COMMAND = 250_000;
 
-export function decideCommand(action: Extract<Action, { kind: "command" }>, rules: Rules): Decision {
-  const { command, network, confinement } = action;
-  if (WIPES_WORKSPACE.test(command)) {
-    return refuse("delete-workspace", "this would delete the whole workspace");
+/** What a command line holds, in whichever shell's spelling. */
+interface Review {
+  /** Every program with its arguments. */
+  commands: Arg[][];
+  refusal: Decision | undefined;
+  /** Why it is not known only to read. `command` is set where allowing that command would settle it. */
+  concerns: (Concern & { command?: Arg[] })[];
+}
+
+export function decideCommand(action: CommandAction, rules: Rules): Decision {
+  const review = withinLimits(action, rules);
+  if (!review) {
+    return refuse(
+      "too-complex",
+      `a command may have ${LONGEST_COMMAND} characters, ${MOST_WORDS} words and ${DEEPEST_NESTING} levels of ` +
+        "nesting; write a longer one to a script",
+    );
   }
-  if (!network && ONLY_READS.test(command) && !command.includes("..")) {
-    return allow("read-only-command", "it only reads the workspace");
+  const { commands, refusal, concerns } = review;
+  const refusedAs = (mayBe: boolean): string | undefined =>
+    rules.refuse.find((entry) => commands.some((command) => isRefusedBy(entry, command, mayBe)));
+  const secret = concerns.find(({ isSecret }) => isSecret);
+  const [concern] = concerns;
+
+  if (refusal) return refusal;
+  if (refusedAs(false)) return refuse("policy-refuse", `policy.refuse lists "${refusedAs(false)}"`);
+  if (secret) return refuse("secret-file", secret.reason);
+  if (concern && rules.readOnly) return refuse("read-only", `this run is --read-only, and ${concern.reason}`);
+  if (action.network && !rules.allowShellNet) {
+    return ask("shell-network", "this command would use the network");
   }
-  if (rules.readOnly) return refuse("read-only", "this run is --read-only");
-  if (network && !rules.allowShellNet) return ask("shell-network", "this command would use the network");
-  if (confinement === "missing") {
-    return ask("no-sandbox", "no sandbox works here, so it would run unconfined");
+  if (!concern) return unlessBroad(allow("read-only-command", "it only reads the workspace"), rules);
+  if (action.confinement === "missing") {
+    return ask("no-sandbox", `no sandbox works here, so it would run unconfined, and ${concern.reason}`);
   }
-  return rules.yes ? allow("yes", "--yes allows commands") : ask("command", "this command may change things");
+  if (refusedAs(true)) {
+    return ask("unclear-command", `it may turn out to be "${refusedAs(true)}", which is refused`);
+  }
+  const unsettled = concerns.find(({ command }) =>
+    !rules.allow.some((entry) => isAllowedBy(entry, command ?? []))
+  );
+  if (!unsettled) return allow("policy-allow", "policy.allow lists it");
+  return rules.yes ? allow("yes", "--yes allows commands") : ask("command", unsettled.reason);
+}
+
+function withinLimits(action: CommandAction, rules: Rules): Review | undefined {
+  if (action.command.length > LONGEST_COMMAND) return undefined;
+  try {
+    return rules.platform === "windows" ? reviewPowerShell(action, rules) : reviewBash(action, rules);
+  } catch (error) {
+    // Our own limits, or the stack's.
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+function reviewBash(action: CommandAction, rules: Rules): Review {
+  const disk = new Disk(action, rules);
+  const script = readScript(action.command, disk);
+  const commands = script.invocations.map(({ words }) => words);
+  const isWindowsSpelling = commands.some(([program]) => WINDOWS_PROGRAM.test(programName(program)));
+  const refusal = refusalOfHarm(script, disk) ??
+    (isWindowsSpelling ? refusalOfWindowsWipe(windowsCommands(action.command), rules) : undefined);
+
+  // An unpacked archive brings its own .git/config, and only a sandbox holds what that starts.
+  const trustsGit = action.confinement !== "missing";
+  const concerns: Review["concerns"] = [
+    ...script.invocations.filter(({ isWrapper }) => !isWrapper)
+      .flatMap((each) =>
+        concernsOf(each, disk, trustsGit).map((concern) => ({ ...concern, command: each.words }))
+      ),
+    ...script.redirects.flatMap(({ target, folder, writes }) =>
+      writes || target.kind === "unknown"
+        ? [{ reason: `it ${writes ? "writes to" : "reads"} ${target.text.slice(0, 200)}` }]
+        : concernsOfReads({ files: withMatches([target], folder, disk) }, folder, disk)
+    ),
+  ];
+  const doubt = script.doubt ?? (disk.isSpent ? "it reads more files than can be checked" : undefined);
+  return { commands, refusal, concerns: doubt ? [...concerns, { reason: doubt }] : concerns };
+}
+
+function reviewPowerShell({ command }: CommandAction, rules: Rules): Review {
+  const split = windowsCommands(command);
+  const commands = split.map((words) => words.map(plain));
+  // Bare words mean the same in every shell, so an allowance can match them.
+  const isBare = /^[\w ./\\:=-]+$/.test(command);
+  return {
+    commands,
+    refusal: refusalOfWindowsWipe(split, rules),
+    concerns: [{
+      reason: "no PowerShell command is known only to read",
+      command: isBare ? commands[0] : undefined,
+    }],
+  };
 }

@@ -1,20 +1,24 @@
 import type { Failure } from "../record/failure.ts";
 import type { Approval, Decision } from "../record/tool-step.ts";
+import { allowsUrl } from "../settings/hosts.ts";
 import { type Action, allow, ask, refuse, type Rules } from "./action.ts";
-import { decideCommand } from "./commands.ts";
 import { decideRead, decideWrite } from "./paths.ts";
 
+/** Loaded with the first command, since it brings the shell parser. */
+let commands: typeof import("./commands.ts") | undefined;
+
 /** Allows an action, asks about it or refuses it, and names the rule. */
-export function decide(action: Action, rules: Rules): Decision {
+export async function decide(action: Action, rules: Rules): Promise<Decision> {
   switch (action.kind) {
     case "read":
       return decideRead(action.path, rules);
     case "write":
       return decideWrite(action.path, rules);
     case "command":
-      return decideCommand(action, rules);
+      commands ??= await import("./commands.ts");
+      return commands.decideCommand(action, rules);
     case "fetch":
-      return rules.hosts.some((host) => [action.url.hostname, action.url.host].includes(host.toLowerCase()))
+      return rules.hosts.some((host) => allowsUrl(host, action.url))
         ? allow("allowed-host", `${action.url.host} is an allowed host`)
         : ask("host", `${action.url.host} is not an allowed host`);
     case "mcp":
@@ -25,17 +29,18 @@ export function decide(action: Action, rules: Rules): Decision {
   }
 }
 
-const FLAG_FOR_RULE: Record<string, string> = {
-  "host": "--allow-net HOST",
-  "shell-network": "--allow-shell-net",
-  "no-sandbox": "--no-sandbox",
+const MEND_FOR_RULE: Record<string, string> = {
+  "host": "The user can allow it with --allow-net HOST.",
+  "shell-network": "The user can allow it with --allow-shell-net.",
+  "no-sandbox": "The user can allow it with --no-sandbox.",
+  "unclear-command": "Spell the command out.",
 };
 
 /** The failure of a call that was refused, or asked about and not approved. */
 export function refusal({ rule, reason }: Decision, answer?: Approval["answer"]): Failure {
   const isNetwork = rule === "host" || rule === "shell-network";
   const sequel = answer === "nobody"
-    ? `, and nobody can approve it. The user can allow it with ${FLAG_FOR_RULE[rule] ?? "--yes"}.`
+    ? `, and nobody can approve it. ${MEND_FOR_RULE[rule] ?? "The user can allow it with --yes."}`
     : answer === "no"
     ? ", and the user said no."
     : "";

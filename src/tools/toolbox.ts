@@ -1,5 +1,6 @@
 import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
+import { decideRead } from "../policy/paths.ts";
 import { CANCELLED, Failed, failureOf } from "../record/failure.ts";
 import type { ToolSpec } from "../record/member-step.ts";
 import type { Secrets } from "../record/secrets.ts";
@@ -44,8 +45,9 @@ export interface Workbench {
   progress(text: string): void;
 }
 
-export function failedCall(error: unknown, room: number): PreparedCall {
-  const result = { output: "", failure: failureOf(error) };
+export function failedCall(error: unknown, room: number, secrets?: Secrets): PreparedCall {
+  const failed = { output: "", failure: failureOf(error) };
+  const result = secrets ? masked(failed, secrets) : failed;
   return { run: () => Promise.resolve({ ...result, ...show(result, room) }) };
 }
 
@@ -61,7 +63,7 @@ export function toolbox(tools: Tool[], bench: Workbench): Toolbox {
         if (!tool) throw new Failed("INVALID_ARGUMENT", `There is no tool named ${name}.`);
         return await prepare(tool, args, caller, bench);
       } catch (error) {
-        return failedCall(error, caller.room);
+        return failedCall(error, caller.room, bench.secrets);
       }
     },
   };
@@ -93,11 +95,11 @@ async function prepare(tool: Tool, args: unknown, caller: Caller, bench: Workben
     root: rules.root,
     shell,
     progress,
-    mayRead: (path) => decide({ kind: "read", path }, rules).verdict !== "refuse",
-    permit: (action) => enforce(decide(action, rules), { action }),
+    mayRead: (path) => decideRead(path, rules).verdict !== "refuse",
+    permit: async (action) => enforce(await decide(action, rules), { action }),
   };
   const plan = await tool.plan(args, context);
-  const decision = decide(plan.action, rules);
+  const decision = await decide(plan.action, rules);
 
   async function run(): Promise<CallOutcome> {
     let result: ToolResult;

@@ -1,16 +1,25 @@
 import type { Rules } from "../../policy/action.ts";
+import { UsageError } from "../../record/failure.ts";
+import { configFolder } from "../../settings/folders.ts";
+import { HOST_EXAMPLES, parseHost } from "../../settings/hosts.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
 
-export function rulesOf({ root, home }: Project, { config: { policy } }: Settings, flags: AgentFlags): Rules {
+export function rulesOf(project: Project, { config: { policy } }: Settings, flags: AgentFlags): Rules {
+  const hosts = (flags.allowNet ?? []).flatMap((text) => text.match(/\S+/g) ?? []);
+  const wrong = hosts.find((host) => !parseHost(host));
+  if (wrong) throw new UsageError(`--allow-net: "${wrong}" is not ${HOST_EXAMPLES}.`);
   return {
-    root,
-    home,
+    platform: Deno.build.os,
+    root: project.root,
+    home: project.home,
+    settingsFolder: configFolder(project.environment),
+    list: Deno.readDirSync,
     yes: flags.yes ?? false,
     readOnly: flags.readOnly ?? false,
     allowShellNet: flags.allowShellNet ?? false,
-    hosts: [...policy.hosts, ...flags.allowNet ?? []],
+    hosts: [...policy.hosts, ...hosts],
     allow: policy.allow,
     refuse: policy.refuse,
   };

@@ -1,0 +1,91 @@
+// What no approval allows of a POSIX command: wipes, and changes to the files that steer ivralo and git.
+import { posix } from "node:path";
+import type { Decision } from "../../record/tool-step.ts";
+import { refuse } from "../action.ts";
+import { namesBelow } from "../paths.ts";
+import { DELETES_DISK, refusalToEmpty } from "../wipes.ts";
+import type { Disk, Folder } from "./disk.ts";
+import { withMatches } from "./reading.ts";
+import type { Invocation, Script } from "./script.ts";
+import { type Arg, programName } from "./words.ts";
+
+const DEVICE = /^(of=)?\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-)/;
+const WRITES_DEVICE = /^(mkfs(\..+)?|mke2fs|mkswap|newfs.*|wipefs|blkdiscard|shred|sgdisk|tee)$/;
+/** git's other files, such as a stale `index.lock`, are a command's to change. */
+const PROTECTED = /^(\.git(\/(hooks(\/.*)?|config))?|\.ivralo(\/.*)?|\.env|ivralo\.json)$/;
+
+export function refusalOfHarm({ invocations, redirects }: Script, disk: Disk): Decision | undefined {
+  const written = redirects.filter(({ writes }) => writes);
+  if (written.some(({ target }) => DEVICE.test(target.text)) || invocations.some(wipesDevice)) {
+    return DELETES_DISK;
+  }
+  const wipe = invocations.map((each) => refusalOfRemoval(each, disk)).find(Boolean);
+  if (wipe) return wipe;
+  const changesProtected = written.some(({ target, folder }) => isProtected([target], folder, disk)) ||
+    invocations.some(({ words, folder }) => isProtected(changedBy(words), folder, disk));
+  return changesProtected
+    ? refuse(
+      "protected-file",
+      "commands may not change .ivralo, .env, ivralo.json, or git's hooks and config",
+    )
+    : undefined;
+}
+
+function operandsOf(words: Arg[]): Arg[] {
+  return words.slice(1).filter(({ text, kind }) =>
+    kind !== "unknown" && text !== "" && !text.startsWith("-")
+  );
+}
+
+function wipesDevice({ words }: Invocation): boolean {
+  const name = programName(words[0]);
+  if (name === "diskutil") {
+    return /^(erase|zeroDisk|randomDisk|secureErase|reformat)/i.test(words[1]?.text ?? "");
+  }
+  const targets = name === "dd"
+    ? words.filter(({ text }) => text.startsWith("of="))
+    : WRITES_DEVICE.test(name)
+    ? words
+    : changedBy(words);
+  return targets.some(({ text }) => DEVICE.test(text));
+}
+
+function refusalOfRemoval({ words, folder }: Invocation, disk: Disk): Decision | undefined {
+  const name = programName(words[0]);
+  if (!/^(rm|rimraf|trash)$/.test(name)) return undefined;
+  const isRecursive = name !== "rm" || words.some(({ text }) => /^(-[a-z]*r|--r)/i.test(text));
+  const emptied = operandsOf(words).flatMap((arg) => {
+    const parent = arg.kind === "glob" ? arg.text.match(/^(|.*?\/)(\*+\/*)+$/s)?.[1] : undefined;
+    if (parent !== undefined) return [disk.locate(folder, parent)];
+    if (!isRecursive) return [];
+    return withMatches([arg], folder, disk).filter(({ text, kind }) =>
+      kind !== "match" || !/(^|\/)\.\.?$/.test(text)
+    )
+      .map(({ text }) => entryAt(folder, text, disk));
+  });
+  return emptied.map((path) => refusalToEmpty(path, disk.rules)).find(Boolean);
+}
+
+/** `rm link` removes the link, and `rm link/` what it leads to. */
+function entryAt(folder: Folder, path: string, disk: Disk): string | undefined {
+  if (/(^|\/)\.{0,2}$/.test(path)) return disk.locate(folder, path);
+  const parent = disk.locate(folder, posix.dirname(path));
+  return parent && posix.join(parent, posix.basename(path));
+}
+
+/** The files that the commonest file commands change. The sandbox stops the rest. */
+function changedBy(words: Arg[]): Arg[] {
+  const name = programName(words[0]);
+  const isInPlace = name === "sed" && words.some(({ text }) => /^(-[a-zE]*i|--in-place)/.test(text));
+  if (isInPlace || /^(rm|mv|tee|truncate|touch)$/.test(name)) return operandsOf(words);
+  return /^(cp|ln)$/.test(name) ? operandsOf(words).slice(-1) : [];
+}
+
+function isProtected(targets: Arg[], folder: Folder, disk: Disk): boolean {
+  return withMatches(targets, folder, disk).some(({ text, kind }) =>
+    kind !== "unknown" &&
+    [entryAt(folder, text, disk), disk.locate(folder, text)].some((path) =>
+      path && PROTECTED.test(namesBelow(disk.rules.root, path, disk.rules)?.join("/") ?? "")
+    )
+  );
+}

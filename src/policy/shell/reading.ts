@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import { isSecretFile, isSecretFileName, namesBelow } from "../paths.ts";
+import type { Disk, Folder } from "./disk.ts";
+import { gitReads, splitGit } from "./git.ts";
+import { READERS } from "./readers.ts";
+import type { Reads, Search } from "./reads.ts";
+import type { Invocation } from "./script.ts";
+import { type Arg, plain, programName } from "./words.ts";
+
+/** Why something is not known only to read the workspace. With `isSecret`, it names a file of secrets. */
+export interface Concern {
+  reason: string;
+  isSecret?: boolean;
+}
+
+/** Arguments with each glob replaced by what it matches. One that matches nothing stays as it is. */
+export function withMatches(args: Arg[], folder: Folder, disk: Disk): Arg[] {
+  return args.flatMap((arg): Arg[] => {
+    if (arg.kind !== "glob") return [arg];
+    const matches = disk.matches(folder, arg.text);
+    return matches.length > 0 ? matches.map((text) => ({ text, kind: "match" })) : [plain(arg.text)];
+  });
+}
+
+/** None where the program is known only to read, and only what the file tools may read. */
+export function concernsOf({ words, folder }: Invocation, disk: Disk, trustsGit: boolean): Concern[] {
+  const [program, ...rest] = words;
+  const name = program?.text.replace(/^\/(usr\/)?bin\//, "") ?? "";
+  const reader = READERS.get(name);
+  const mayChange = [{ reason: `${programName(program).slice(0, 64)} may change things` }];
+  if (!reader && name !== "git") return mayChange;
+
+  const args = withMatches(rest, folder, disk);
+  const unclear = args.some(({ kind }) => kind === "unknown")
+    ? [{ reason: `the arguments of ${name} are not known before it runs` }]
+    : [];
+  const git = reader ? undefined : splitGit(args);
+  const reads = reader ? reader(args) : git && gitReads(git.rest);
+  if (!reads) return [{ reason: `${name} may change things with these arguments` }];
+  if (!git) return [...unclear, ...concernsOfReads(reads, folder, disk)];
+  const start = disk.locate(folder, git.folder);
+  const isTrusted = trustsGit && isInOwnRepository(start, disk);
+  const programs = isTrusted ? [] : [{ reason: "git runs programs that a repository's config names" }];
+  return [...unclear, ...programs, ...concernsOfReads(reads, start, disk)];
+}
+
+export function concernsOfReads(
+  { files = [], names = [], search }: Reads,
+  folder: Folder,
+  disk: Disk,
+): Concern[] {
+  const { rules } = disk;
+  const concernOf = ({ text }: Arg, showsContents: boolean): Concern | undefined => {
+    const path = disk.locate(folder, text);
+    const shown = text.slice(0, 200);
+    // `.env` may be a link to a file of any name, or a Python environment's folder.
+    const isSecret = showsContents && (isSecretFile(text, rules) || path && isSecretFile(path, rules));
+    if (isSecret && exists(path, disk)) return { reason: `${shown} may hold secrets`, isSecret: true };
+    const below = path === undefined ? undefined : namesBelow(rules.root, path, rules);
+    if (!path || !below) return { reason: `${shown} is outside the workspace` };
+    if (below.includes(".ivralo")) return { reason: `${shown} is in ivralo's own history` };
+    if (isSecret) return { reason: `${shown} may hold secrets` };
+    const found = showsContents && search && firstUnsafeIn(path, search, disk);
+    if (found) {
+      return { reason: `it would also read ${posix.relative(rules.root, found)}, which the grep tool skips` };
+    }
+  };
+  return [...files.map((arg) => concernOf(arg, true)), ...names.map((arg) => concernOf(arg, false))]
+    .filter((concern) => concern !== undefined);
+}
+
+/** A word such as the `config.key` of `git log -S config.key` looks like a key file, and is none. */
+function exists(path: string | undefined, disk: Disk): boolean {
+  if (path === undefined) return false;
+  const name = posix.basename(path).toLowerCase();
+  return disk.entries(posix.dirname(path))?.some((each) => each.name.toLowerCase() === name) ?? false;
+}
+
+/** The first secret file that a search of `folder` would open, or link that it would follow. */
+function firstUnsafeIn(folder: string, search: Search, disk: Disk): string | undefined {
+  for (const entry of disk.entries(folder) ?? []) {
+    const path = `${folder}/${entry.name}`;
+    if (entry.isSymlink && search.followsLinks) return path;
+    if (entry.isSymlink || !search.picks(entry)) continue;
+    if (entry.isFile && isSecretFileName(entry.name)) return path;
+    // These are large, and hold no file of the user's own.
+    const isSkipped = !search.followsLinks && /^(node_modules|\.git|\.ivralo|\.?venv)$/.test(entry.name);
+    const found = entry.isDirectory && !isSkipped && firstUnsafeIn(path, search, disk);
+    if (found) return found;
+  }
+}
+
+/** A clone cannot bring a config for its own `.git`, but it can hold a bare repository that has one. */
+function isInOwnRepository(folder: Folder, disk: Disk): boolean {
+  if (folder === undefined || !namesBelow(disk.rules.root, folder, disk.rules)) return false;
+  const holds = (name: string): boolean =>
+    disk.entries(folder)?.some((entry) => entry.name.toLowerCase() === name) ?? false;
+  if (holds(".git")) return true;
+  return folder !== disk.rules.root && !holds("head") && isInOwnRepository(posix.dirname(folder), disk);
+}

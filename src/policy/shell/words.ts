@@ -1,0 +1,73 @@
+import type { Word, WordPart } from "unbash";
+import type { Rules } from "../action.ts";
+import type { Folder } from "./disk.ts";
+
+/** One argument, as far as it can be told without running anything. */
+export interface Arg {
+  /** For an `unknown` one, its source. */
+  text: string;
+  /** A `glob` has yet to be matched against the disk, which makes it any number of `match`es. */
+  kind: "plain" | "glob" | "match" | "unknown";
+}
+
+export const plain = (text: string): Arg => ({ text, kind: "plain" });
+export const unknown = (text: string): Arg => ({ text, kind: "unknown" });
+
+const MOST_SPELLINGS = 256;
+
+/** The name of a program, without its folder. File systems that ignore case find `RM` too. */
+export function programName(arg: Arg | undefined): string {
+  return arg?.text.split(/[\\/]/).at(-1)?.toLowerCase().replace(/\.exe$/, "") ?? "";
+}
+
+/** A word after its quotes, braces, `~`, `$HOME` and `$PWD`. */
+export function expandWord(word: Word, folder: Folder, rules: Rules): Arg[] {
+  const parts = word.parts ?? [];
+  let spellings = [word.parts ? "" : word.value];
+  for (const part of parts) {
+    const pieces = piecesOf(part, folder, rules);
+    if (!pieces || pieces.length * spellings.length > MOST_SPELLINGS) return [unknown(word.value)];
+    spellings = spellings.flatMap((start) => pieces.map((piece) => start + piece));
+  }
+  const isGlob = parts.some((part) => part.type === "Glob");
+  const hasQuotedGlob = parts.some((part) => part.type !== "Glob" && /[*?]/.test(part.text));
+  if (isGlob && hasQuotedGlob) return [unknown(word.value)];
+  return spellings.map((text) => {
+    const kind = isGlob ? "glob" : "plain";
+    if (!text.startsWith("~") || /^["'\\]/.test(word.text)) return { text, kind };
+    const [, user = "", rest] = text.match(/^~([^/]*)(.*)$/s) ?? [];
+    const start = user === "" ? rules.home : /^\w/.test(user) ? `/home/${user}` : undefined;
+    return start === undefined ? unknown(text) : { text: start + rest, kind };
+  });
+}
+
+function piecesOf(part: WordPart, folder: Folder, rules: Rules): string[] | undefined {
+  switch (part.type) {
+    case "Literal":
+    case "SingleQuoted":
+    case "AnsiCQuoted":
+      return [part.value];
+    case "Glob":
+      return part.kind === "bracket" ? undefined : [part.text];
+    case "DoubleQuoted": {
+      const pieces = part.parts.map((each) =>
+        each.type === "Literal" ? each.value : valueOf(each.text, folder, rules)
+      );
+      return pieces.includes(undefined) ? undefined : [pieces.join("")];
+    }
+    case "BraceExpansion":
+      return /^\{[\w./-]*(,[\w./-]*)+\}$/.test(part.text) ? part.text.slice(1, -1).split(",") : undefined;
+    default: {
+      const value = valueOf(part.text, folder, rules);
+      return value === undefined ? undefined : [value];
+    }
+  }
+}
+
+/** The few expansions whose value is known. */
+export function valueOf(expansion: string, folder: Folder, { home, root }: Rules): string | undefined {
+  if (/^\$(HOME|\{HOME(:?[?-][^}]*)?\})$/.test(expansion)) return home;
+  if (/^(\$PWD|\$\{PWD(:?[?-][^}]*)?\}|\$\(pwd\)|`pwd`)$/.test(expansion)) return folder;
+  if (expansion === "$(git rev-parse --show-toplevel)") return root;
+  return expansion === "$?" ? "0" : undefined;
+}

@@ -1,0 +1,24 @@
+import type { Decision } from "../record/tool-step.ts";
+import { refuse, type Rules } from "./action.ts";
+import { isDiskRoot, namesBelow } from "./paths.ts";
+
+const SYSTEM_FOLDER =
+  /^(\/(usr|etc|var|bin|lib|boot|opt|dev|system|library|applications)|[a-z]:\\(windows|program files))$/;
+const HOME_FOLDER = /^(\/root|(\/home|\/users|[a-z]:\\users)([\\/][^\\/]+)?)$/;
+
+export const DELETES_DISK = refuse("delete-disk", "this would wipe a disk or the system on it");
+
+/** The refusal for deleting a folder or all that it holds, where that is the workspace, a home or a disk. */
+export function refusalToEmpty(folder: string | undefined, rules: Rules): Decision | undefined {
+  if (folder === undefined) return undefined;
+  const path = folder.toLowerCase();
+  const holds = (inner: string | undefined): boolean =>
+    inner !== undefined && namesBelow(path, inner.toLowerCase(), rules) !== undefined;
+  const workspace = refuse("delete-workspace", "this would delete the whole workspace");
+  if (path === rules.root.toLowerCase()) return workspace;
+  if (isDiskRoot(path) || SYSTEM_FOLDER.test(path)) return DELETES_DISK;
+  if (holds(rules.home) || HOME_FOLDER.test(path)) {
+    return refuse("delete-home", "this would delete a home folder");
+  }
+  return holds(rules.root) ? workspace : undefined;
+}
