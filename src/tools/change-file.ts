@@ -1,73 +1,114 @@
 // What `write_file` and `edit_file` share: the checks before a change, its diff, and the write.
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { dirname } from "node:path";
 import { Failed } from "../record/failure.ts";
 import { sha256 } from "../record/hash.ts";
 import { MASK } from "../record/secrets.ts";
-import { workspacePath } from "../workspace/paths.ts";
+import { unifiedDiff } from "../workspace/diff.ts";
+import { lineNumber } from "../workspace/lines.ts";
+import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import { entryAt } from "../workspace/root.ts";
-import { readTextFile } from "../workspace/text-file.ts";
+import { save } from "../workspace/save.ts";
+import { narrowed, type Splice, splicedBytes, splicedText } from "../workspace/splice.ts";
+import { hasForeignBytes, readTextFile, type TextFile, withLf } from "../workspace/text-file.ts";
+import { type Edit, splicesFor } from "./find-old-text.ts";
 import type { ToolContext, ToolResult } from "./tool.ts";
 
 export interface Change {
   diff: string;
+  /** Makes exactly this change, or none. */
   apply(): Promise<ToolResult>;
 }
 
+interface Target {
+  path: string;
+  file: string;
+  /** Absent for a new file. */
+  old?: TextFile;
+}
+
 export async function rewrite(path: string, content: string, context: ToolContext): Promise<Change> {
-  const file = workspacePath(context.root, path);
-  if (!entryAt(path)) return change(path, file, "", content);
-  if (!context.seen.has(file)) {
-    throw new Failed("CONFLICT", `${file} exists. Read it before you overwrite it.`);
+  const target = entryAt(path)
+    ? await read(path, context)
+    : { path, file: workspacePath(context.root, path) };
+  const { file, old }: Target = target;
+  const before = old?.text ?? "";
+  if (before && !context.seen.has(file)) {
+    throw new Failed("CONFLICT", `${file} exists, and you have not read it. Read it, then write it.`);
   }
-  return change(path, file, await currentText(path, file, context), content);
+  // A file with no line end has no style to keep.
+  const insert = (before.includes("\n") ? withLf(content) : content).toWellFormed();
+  if (insert.split("\n").some((line) => line.includes(MASK) && !before.includes(line))) throw maskRefused();
+  return change(target, [{ start: 0, end: before.length, insert }], `${old ? "Wrote" : "Created"} ${file}.`);
 }
 
-export async function replace(
-  path: string,
-  edit: { old_text: string; new_text: string; all?: boolean },
-  context: ToolContext,
-): Promise<Change> {
-  const file = workspacePath(context.root, path);
-  const before = await currentText(path, file, context);
-  const parts = before.split(edit.old_text);
-  if (parts.length === 1) {
-    throw new Failed("PATCH_CONFLICT", `old_text is not in ${file}. Read the file and copy it exactly.`);
+export async function replace(path: string, edit: Edit, context: ToolContext): Promise<Change> {
+  const target = await read(path, context);
+  const { file, old: { text } } = target;
+  const splices = splicesFor(edit, text, file);
+  if (edit.new_text.split(MASK).length > edit.old_text.split(MASK).length) throw maskRefused();
+  if (edit.new_text === edit.old_text) {
+    throw new Failed("INVALID_ARGUMENT", "new_text is the same as old_text, so nothing would change.");
   }
-  if (parts.length > 2 && !edit.all) {
+  const place = splices.length > 1
+    ? `in ${splices.length} places`
+    : `at line ${lineNumber(text, splices[0]!.start)}`;
+  return change(target, splices, `Edited ${file} ${place}.`);
+}
+
+async function read(path: string, { root, seen }: ToolContext): Promise<Required<Target>> {
+  const file = workspacePath(root, path);
+  const old = readTextFile(path, file);
+  if (seen.has(file) && seen.get(file) !== await sha256(old.bytes)) throw changedSince(file, "you read it");
+  return { path, file, old };
+}
+
+function change(target: Target, wanted: Splice[], done: string): Change {
+  const { path, file, old = { bytes: new Uint8Array(), text: "" } } = target;
+  const splices = wanted.map((splice) => narrowed(old.text, splice));
+  if (splices.some(({ insert }) => /[\x80-\uffff]/.test(insert)) && hasForeignBytes(old)) {
     throw new Failed(
-      "PATCH_CONFLICT",
-      `old_text occurs ${parts.length - 1} times in ${file}. Include more of it, or set all.`,
+      "INVALID_ARGUMENT",
+      `${file} is not UTF-8, so only ASCII can be written into it. ` +
+        "Use edit_file on the text between the \ufffd marks, or convert the file first, as with iconv.",
     );
   }
-  return change(path, file, before, parts.join(edit.new_text));
-}
-
-async function currentText(path: string, file: string, { seen }: ToolContext): Promise<string> {
-  const { bytes, text } = readTextFile(path, file);
-  if (seen.has(file) && seen.get(file) !== await sha256(bytes)) {
-    throw new Failed("CONFLICT", `${file} has changed since you read it. Read it again.`);
-  }
-  return text;
-}
-
-function change(path: string, file: string, before: string, after: string): Change {
-  if (after.split(MASK).length > before.split(MASK).length) {
-    throw new Failed(
-      "REFUSED_BY_POLICY",
-      `rule masked-value: this would write ${MASK} in place of the real value`,
-    );
-  }
-  const diff = createTwoFilesPatch(file, file, before, after, undefined, undefined, {
-    headerOptions: FILE_HEADERS_ONLY,
-  });
+  const after = splicedText(old.text, splices);
+  const isSame = target.old !== undefined && after === old.text;
+  const diff = isSame ? "" : unifiedDiff(file, old.text, withLf(after));
   return {
     diff,
     async apply() {
-      const bytes = new TextEncoder().encode(after);
-      Deno.mkdirSync(dirname(path), { recursive: true });
-      Deno.writeFileSync(path, bytes);
-      return { output: `Wrote ${file}.`, diff, source: { file, hash: await sha256(bytes) } };
+      const bytes = splicedBytes(old, splices);
+      const source = { file, hash: await sha256(bytes) };
+      // Nothing is awaited from this check to the write, so no other member comes between them.
+      if (!isAsItWas(target)) throw changedSince(file, "this call was made");
+      if (isSame) return { output: `${file} has this content already.`, source };
+      const isShared = (entryAt(path)?.nlink ?? 1) > 1;
+      save(path, file, bytes);
+      return {
+        output: isShared ? `${done}\n[Its other hard links keep the old content.]` : done,
+        diff,
+        source,
+      };
     },
   };
+}
+
+function isAsItWas({ path, old }: Target): boolean {
+  const now = entryAt(path);
+  // A link put in since would lead somewhere that the policy has not judged.
+  if (resolvePath(path, ".") !== path) return false;
+  if (!old || !now) return !old && !now;
+  if (!now.isFile || now.size !== old.bytes.length) return false;
+  return Deno.readFileSync(path).every((byte, i) => byte === old.bytes[i]);
+}
+
+function changedSince(file: string, when: string): Failed {
+  return new Failed("CONFLICT", `${file} has changed since ${when}. Read it again, then redo your change.`);
+}
+
+function maskRefused(): Failed {
+  return new Failed(
+    "REFUSED_BY_POLICY",
+    `rule masked-value: this would write ${MASK} in place of the real value. Use edit_file on the text around it.`,
+  );
 }

@@ -1,28 +1,56 @@
 import * as z from "zod";
-import { resolvePath } from "../workspace/paths.ts";
+import { pacer } from "../workspace/pace.ts";
+import { locate } from "../workspace/paths.ts";
+import { Page } from "./page.ts";
 import { defineTool } from "./tool.ts";
 
-const MOST_FILES = 1000;
+const MOST_ENTRIES = 500;
 
 export const listFiles = defineTool({
   name: "list_files",
   description: "List the files under a folder, by default the whole workspace.",
   input: z.strictObject({
     path: z.string().optional(),
-    glob: z.string().optional().describe("Such as *.ts"),
+    glob: z.string().max(1000).optional().describe("Such as *.ts"),
   }),
   parallel: true,
-  plan({ path = ".", glob }, { root, mayRead }) {
-    const start = resolvePath(root, path);
+  plan({ path = ".", glob }, context) {
+    const { root, mayRead, room } = context;
+    const start = locate(root, path);
     return {
       action: { kind: "read", path: start },
       async run() {
         const { walk } = await import("../workspace/walk.ts");
-        const files = [...walk(root, start, { glob, mayRead })];
-        const more = files.length - MOST_FILES;
-        const ending = more > 0 ? [`[${more} more files. Narrow the path or the glob.]`] : [];
-        return { output: [...files.slice(0, MOST_FILES), ...ending].join("\n") || "No files." };
+        const folders = await Array.fromAsync(walk({ root, start, glob, mayRead, pace: pacer(context) }));
+        return { output: listing(folders.flat().map(({ file }) => file), room) };
       },
     };
   },
 });
+
+/** Every file if they fit. Else the tree as deep as fits, since its first few folders alone would mislead. */
+function listing(files: string[], room: number): string {
+  const page = new Page(room);
+  const fits = (entries: string[]): boolean =>
+    entries.length <= MOST_ENTRIES && entries.join("\n").length < page.left;
+  let entries = files;
+  if (!fits(files)) {
+    let depth = 1;
+    while (foldedAt(depth, files).length === 1 && files.length > 1) depth++;
+    entries = foldedAt(depth, files);
+    for (let deeper; fits(deeper = foldedAt(++depth, files));) entries = deeper;
+  }
+  entries.slice(0, MOST_ENTRIES).every((entry) => page.add(entry));
+  return page.text(
+    files.length === 0 && "No files.",
+    entries !== files && `Not all of the ${files.length} files are shown. Narrow the path or the glob.`,
+  );
+}
+
+/** The files down to a depth, and a count for each folder there. */
+function foldedAt(depth: number, files: string[]): string[] {
+  const groups = Map.groupBy(files, (file) => file.split("/", depth).join("/"));
+  return [...groups].map(([name, inside]) =>
+    inside.length === 1 ? inside[0]! : `[${name}/ has ${inside.length} files]`
+  );
+}

@@ -1,47 +1,57 @@
 import * as z from "zod";
 import { Failed } from "../record/failure.ts";
 import { sha256 } from "../record/hash.ts";
-import { resolvePath, workspacePath } from "../workspace/paths.ts";
-import { defineTool } from "./tool.ts";
+import { countLineFeeds, cutBefore, linesOf } from "../workspace/lines.ts";
+import { locate, workspacePath } from "../workspace/paths.ts";
+import { Page } from "./page.ts";
+import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
 const MOST_LINES = 2000;
-const ROOM_FOR_LAST_LINE = 100;
 
 export const readFile = defineTool({
   name: "read_file",
   description: "Read a text file, with line numbers.",
   input: z.strictObject({
     path: z.string().min(1),
-    from_line: z.int().min(1).optional(),
+    from_line: z.int().min(0).optional(),
     lines: z.int().min(1).optional(),
   }),
   parallel: true,
-  plan({ path, from_line: first = 1, lines: wanted = MOST_LINES }, { root, room }) {
-    const target = resolvePath(root, path);
+  plan({ path, from_line, lines = MOST_LINES }, context) {
+    const target = locate(context.root, path);
     return {
       action: { kind: "read", path: target },
-      async run() {
-        const { readTextFile, splitLines } = await import("../workspace/text-file.ts");
-        const file = workspacePath(root, target);
-        const { bytes, text } = readTextFile(target, file);
-        const lines = splitLines(text);
-        if (first > Math.max(1, lines.length)) {
-          throw new Failed("INVALID_ARGUMENT", `${file} has only ${lines.length} lines.`);
-        }
-        const shown: string[] = [];
-        let size = ROOM_FOR_LAST_LINE;
-        for (const line of lines.slice(first - 1, first - 1 + Math.min(wanted, MOST_LINES))) {
-          const numbered = `${first + shown.length}\t${line}`;
-          size += numbered.length + 1;
-          if (size > room && shown.length > 0) break;
-          shown.push(numbered);
-        }
-        const next = first + shown.length;
-        if (next <= lines.length) {
-          shown.push(`[The file has ${lines.length} lines. Go on with from_line ${next}.]`);
-        }
-        return { output: shown.join("\n"), source: { file, line: first, hash: await sha256(bytes) } };
-      },
+      run: () => read(target, from_line || 1, Math.min(lines, MOST_LINES), context),
     };
   },
 });
+
+async function read(path: string, first: number, wanted: number, context: ToolContext): Promise<ToolResult> {
+  const { hasForeignBytes, readTextFile } = await import("../workspace/text-file.ts");
+  const file = workspacePath(context.root, path);
+  const { bytes, text } = readTextFile(path, file);
+  const total = text ? countLineFeeds(text, 0, text.length - 1) + 1 : 0;
+  if (first > Math.max(1, total)) throw new Failed("INVALID_ARGUMENT", `${file} ends at line ${total}.`);
+
+  const page = new Page(context.room);
+  let clipped: string | undefined;
+  for (const line of linesOf(text).drop(first - 1).take(wanted)) {
+    const numbered = `${first + page.lines.length}\t${line}`;
+    if (page.add(numbered)) continue;
+    if (page.lines.length === 0) {
+      page.add(numbered.slice(0, cutBefore(numbered, page.left - 1)).toWellFormed());
+      clipped =
+        `Line ${first} is cut short: it has ${line.length} characters. Use grep to find a part of it.`;
+    }
+    break;
+  }
+  const next = first + page.lines.length;
+  const output = page.text(
+    total === 0 && "The file is empty.",
+    clipped,
+    hasForeignBytes({ bytes, text }) &&
+      "The file is not UTF-8: \ufffd stands for a byte of another encoding.",
+    next <= total && `The file has ${total} lines. Go on with from_line ${next}.`,
+  );
+  return { output, source: { file, line: first, hash: await sha256(bytes) } };
+}

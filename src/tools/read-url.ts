@@ -1,45 +1,71 @@
 import * as z from "zod";
 import { Failed } from "../record/failure.ts";
 import { httpUrl } from "../settings/address.ts";
-import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
+import { cutBefore, linesOf } from "../workspace/lines.ts";
+import { Page } from "./page.ts";
+import { defineTool } from "./tool.ts";
 
-const MOST_REDIRECTS = 10;
-const TIMEOUT_MS = 30_000;
+const WIDEST_LINE = 4000;
 
 export const readUrl = defineTool({
   name: "read_url",
   description: "Fetch a web page as text.",
-  input: z.strictObject({ url: z.string() }),
+  input: z.strictObject({ url: z.string(), from_line: z.int().min(0).optional() }),
   parallel: true,
-  plan({ url: text }, context) {
-    const url = httpUrl(text);
-    if (!url) throw new Failed("INVALID_ARGUMENT", "url must begin with http:// or https://.");
-    return { action: { kind: "fetch", url }, run: () => read(url, context) };
+  plan({ url: text, from_line }, context) {
+    const first = fetchable(text);
+    return {
+      action: { kind: "fetch", url: first },
+      async run() {
+        const { fetchPage } = await import("./fetch-page.ts");
+        const { url, text } = await fetchPage(first, context.signal, async (location) => {
+          const url = fetchable(location);
+          await context.permit({ kind: "fetch", url });
+          return url;
+        });
+        const output = part(text, from_line || 1, context.room);
+        return {
+          output: url === first ? output : `[Redirected to ${url}]\n${output}`,
+          source: { url: url.href },
+        };
+      },
+    };
   },
 });
 
-async function read(url: URL, { permit, signal }: ToolContext): Promise<ToolResult> {
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const reply = await fetch(url, {
-      redirect: "manual",
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    const text = await reply.text();
-    const location = reply.headers.get("location");
-    if (location && reply.status >= 300 && reply.status < 400) {
-      url = new URL(location, url);
-      await permit({ kind: "fetch", url });
-      continue;
-    }
-    if (!reply.ok) {
-      throw new Failed(
-        reply.status === 404 ? "NOT_FOUND" : "UNAVAILABLE",
-        `${url} answered HTTP ${reply.status}.`,
-      );
-    }
-    const isHtml = reply.headers.get("content-type")?.includes("html");
-    const output = isHtml ? (await import("html-to-text")).convert(text, { wordwrap: false }) : text;
-    return { output, source: { url: url.href } };
+function fetchable(text: string): URL {
+  const url = httpUrl(text);
+  if (!url) throw new Failed("INVALID_ARGUMENT", "Only an http:// or https:// address can be fetched.");
+  if (url.username || url.password) {
+    throw new Failed(
+      "INVALID_ARGUMENT",
+      `An address on ${url.host} has a name or password in it, and is not fetched.`,
+    );
   }
-  throw new Failed("UNAVAILABLE", `${url} redirects more than ${MOST_REDIRECTS} times.`);
+  return url;
+}
+
+function part(text: string, first: number, room: number): string {
+  const page = new Page(room);
+  const lines = [...wrapped(text, Math.min(WIDEST_LINE, page.left - 1))];
+  if (first > Math.max(1, lines.length)) {
+    throw new Failed("INVALID_ARGUMENT", `The page ends at line ${lines.length}.`);
+  }
+  const isWhole = lines.slice(first - 1).every((line) => page.add(line));
+  return page.text(
+    lines.length === 0 && "The page has no text. It may need scripts to show any.",
+    !isWhole && `The page has ${lines.length} lines. Go on with from_line ${first + page.lines.length}.`,
+  );
+}
+
+/** JSON often comes as one line, all of which must be within reach. */
+function* wrapped(text: string, width: number): Iterable<string> {
+  for (let line of linesOf(text)) {
+    while (line.length > width) {
+      const cut = cutBefore(line, width) || width;
+      yield line.slice(0, cut).toWellFormed();
+      line = line.slice(cut);
+    }
+    yield line.toWellFormed();
+  }
 }

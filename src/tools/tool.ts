@@ -70,7 +70,7 @@ export function defineTool<Input>(
     spec: { name, description, parameters },
     parallel,
     plan(args, context) {
-      const parsed = input.safeParse(withoutNulls(args));
+      const parsed = input.safeParse(asMeant(args, parameters.properties ?? {}));
       if (parsed.success) return plan(parsed.data, context);
       const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
       const names = Object.keys(parameters.properties ?? {}).join(", ");
@@ -79,8 +79,14 @@ export function defineTool<Input>(
   };
 }
 
-/** Models often send null for an argument that they mean to leave out. */
-function withoutNulls(args: unknown): unknown {
+/** Models often send null for an argument that they mean to leave out, and numbers and booleans in quotes. */
+function asMeant(args: unknown, schemas: Record<string, boolean | { type?: unknown }>): unknown {
   if (typeof args !== "object" || args === null || Array.isArray(args)) return args;
-  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  const given = Object.entries(args).filter(([, value]) => value !== null);
+  return Object.fromEntries(given.map(([name, value]) => {
+    const schema = schemas[name];
+    const isScalar = typeof schema === "object" && /^(integer|number|boolean)$/.test(String(schema.type));
+    const isQuoted = typeof value === "string" && /^(true|false|0|[1-9]\d*)$/.test(value);
+    return [name, isScalar && isQuoted ? JSON.parse(value) : value];
+  }));
 }

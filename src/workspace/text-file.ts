@@ -1,39 +1,91 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { Failed } from "../record/failure.ts";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { basename, dirname } from "node:path";
+import { Failed, failureOf } from "../record/failure.ts";
+import { fold } from "../record/fold.ts";
 
 const LARGEST_FILE_BYTES = 256 * 2 ** 20;
 
+/** Holds the start of a file, which says whether the rest is worth reading. Most files fit whole. */
+const start = new Uint8Array(64 * 1024);
+
 export interface TextFile {
   bytes: Uint8Array<ArrayBuffer>;
+  /** Without a BOM, and with LF for CRLF. */
   text: string;
 }
 
 /** `name` is the path as the model knows it. */
 export function readTextFile(path: string, name: string): TextFile {
-  let info: Deno.FileInfo;
-  try {
-    info = Deno.statSync(path);
-  } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new Failed("NOT_FOUND", `There is no file ${name}. Use list_files to see what there is.`);
-  }
-  if (!info.isFile) {
-    throw new Failed("INVALID_ARGUMENT", `${name} is not a file. Use list_files for a folder.`);
-  }
-  if (info.size > LARGEST_FILE_BYTES) {
-    throw new Failed(
-      "RESOURCE_EXHAUSTED",
-      `${name} has ${info.size} bytes. Use the shell to read a part of it.`,
-    );
-  }
-  const bytes = Deno.readFileSync(path);
-  const text = legacyHookDecode(bytes);
-  if (text.includes("\0")) throw new Failed("INVALID_ARGUMENT", `${name} is not a text file.`);
-  return { bytes, text };
+  const info = existing(path, name);
+  if (info.isDirectory) throw new Failed("INVALID_ARGUMENT", `${name} is a folder. Use list_files.`);
+  // Opening a pipe would wait for ever.
+  if (!info.isFile) throw new Failed("INVALID_ARGUMENT", `${name} is a pipe, socket or device, not a file.`);
+  const read = readUnlessBinary(path, name);
+  if (read) return { bytes: read.bytes.slice(), text: withLf(read.text) };
+  throw new Failed(
+    "INVALID_ARGUMENT",
+    `${name} is binary (${info.size} bytes), or UTF-16 without a byte order mark. Look at it with the shell.`,
+  );
 }
 
-export function splitLines(text: string): string[] {
-  const lines = text.split(/\r?\n/);
-  if (lines.at(-1) === "") lines.pop();
-  return lines;
+/** The text of what is known to be a regular file, with its line ends as they are. Undefined if it is binary. */
+export function readText(path: string, name: string): string | undefined {
+  return readUnlessBinary(path, name)?.text;
+}
+
+/** The next call may overwrite the bytes. */
+function readUnlessBinary(path: string, name: string): TextFile | undefined {
+  using file = Deno.openSync(path);
+  let length = 0;
+  while (length < start.length) {
+    const read = file.readSync(start.subarray(length));
+    if (!read) break;
+    length += read;
+  }
+  const head = decoded(start.subarray(0, length));
+  if (head.text.includes("\0")) return undefined;
+  if (length < start.length) return head;
+  if (file.statSync().size <= LARGEST_FILE_BYTES) return decoded(Deno.readFileSync(path));
+  throw new Failed("RESOURCE_EXHAUSTED", `${name} is over 256 MiB. Use the shell to read a part of it.`);
+}
+
+function decoded(bytes: Uint8Array<ArrayBuffer>): TextFile {
+  return { bytes, text: legacyHookDecode(bytes) };
+}
+
+/** What is at `path`. Where there is nothing, the failure names a neighbour that may have been meant. */
+export function existing(path: string, name: string): Deno.FileInfo {
+  try {
+    return Deno.statSync(path);
+  } catch (error) {
+    if (failureOf(error).code !== "NOT_FOUND") throw error;
+    const similar = similarName(path);
+    const hint = similar ? `Did you mean ${similar}?` : "Use list_files to see what there is.";
+    throw new Failed("NOT_FOUND", `There is no ${name}. ${hint}`);
+  }
+}
+
+function similarName(path: string): string | undefined {
+  const stem = (name: string): string => fold(name.trim()).replace(/(?<=.)\.\w+$/, "");
+  try {
+    return [...Deno.readDirSync(dirname(path))].map(({ name }) => name).sort()
+      .find((name) => stem(name) === stem(basename(path)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `text` has U+FFFD in place of bytes that are not UTF-8, as those of a Latin-1 file are not. */
+export function hasForeignBytes({ bytes, text }: TextFile): boolean {
+  if (!text.includes("\ufffd")) return false;
+  try {
+    new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function withLf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
 }

@@ -1,35 +1,95 @@
-import ignore, { type Ignore } from "ignore";
-import { join } from "node:path";
+import { basename, join, sep } from "node:path";
 import picomatch from "picomatch/posix.js";
+import { Failed } from "../record/failure.ts";
+import { Ignored } from "./ignored.ts";
+import type { Pace } from "./pace.ts";
 import { workspacePath } from "./paths.ts";
-import { entryAt } from "./root.ts";
-import { readTextFile } from "./text-file.ts";
+import { existing } from "./text-file.ts";
+import { finishesWithin } from "./time-limit.ts";
 
-export interface WalkOptions {
+const NEVER_WALKED = new Set([".git", ".ivralo"]);
+const GLOB_TIME_MS = 2000;
+
+export interface Scope {
+  root: string;
+  /** A resolved file or folder. */
+  start: string;
   glob?: string;
   mayRead(path: string): boolean;
+  pace: Pace;
 }
 
-/** The files at or under `start` that git would not ignore, as workspace paths in order of name. */
-export function* walk(root: string, start: string, { glob, mayRead }: WalkOptions): Iterable<string> {
-  const matches = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
-  const ignoreFile = join(root, ".gitignore");
-  const ignored: Ignore = ignore().add(
-    entryAt(ignoreFile) ? readTextFile(ignoreFile, ".gitignore").text : "",
-  );
+export interface WalkedFile {
+  /** From the workspace, with forward slashes. */
+  file: string;
+  path: string;
+}
 
-  function* visit(folder: string): Iterable<string> {
-    for (const entry of [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1)) {
-      const path = join(folder, entry.name);
-      const name = workspacePath(root, path);
-      if (entry.name === ".git" || !mayRead(path) || ignored.ignores(entry.isDirectory ? `${name}/` : name)) {
-        continue;
-      }
-      if (entry.isDirectory) yield* visit(path);
-      else if (entry.isFile && matches(name)) yield name;
+/**
+ * The regular files at or under `start` that may be read and that git would not ignore, a folder at a
+ * time and in order of name. A link counts only if it leads to such a file.
+ */
+export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
+  const { root, start, mayRead, pace } = scope;
+  const name = workspacePath(root, start);
+  const info = existing(start, name);
+  if (info.isFile) yield [{ file: name, path: start }];
+  if (!info.isDirectory) return;
+
+  const top = name === "." ? "" : `${name}/`;
+  const byGlob = globFilter(scope.glob, top);
+  const above = Ignored.above(root, top);
+  // Whoever names a folder whose every file is ignored wants to see them all the same.
+  const isOutright = top !== "" && above.inside(top).has(`${top}\0`);
+  const waiting = [{ folder: top, outer: isOutright ? undefined : above }];
+
+  for (let next; (next = waiting.pop());) {
+    const { folder, outer } = next;
+    await pace(`looking through ${folder}`);
+    const place = join(root, folder, sep);
+    const entries = folder === top ? [...Deno.readDirSync(place)] : entriesIfAny(place);
+    const ignored = entries.some(({ name }) => name === ".gitignore") ? outer?.inside(folder) : outer;
+    const [files, folders]: [WalkedFile[], string[]] = [[], []];
+    for (const { name, isDirectory, isFile } of entries.sort((a, b) => a.name < b.name ? -1 : 1)) {
+      const [file, path] = [folder + name + (isDirectory ? "/" : ""), place + name];
+      if (NEVER_WALKED.has(name) || ignored?.has(file) || !mayRead(path)) continue;
+      if (isDirectory) folders.push(file);
+      else if (isFile || leadsToFile(path, mayRead)) files.push({ file, path });
     }
+    for (const folder of folders.reverse()) waiting.push({ folder, outer: ignored?.entering(folder) });
+    yield byGlob(files);
   }
+}
 
-  if (Deno.statSync(start).isFile) yield workspacePath(root, start);
-  else yield* visit(start);
+/** A folder on the way may be closed to us, or gone by now. */
+function entriesIfAny(place: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(place)];
+  } catch {
+    return [];
+  }
+}
+
+function leadsToFile(link: string, mayRead: Scope["mayRead"]): boolean {
+  try {
+    const target = Deno.realPathSync(link);
+    return mayRead(target) && Deno.statSync(target).isFile;
+  } catch {
+    return false;
+  }
+}
+
+/** A glob with no slash is for a file's name. One with a slash counts from `top` or from the workspace. */
+function globFilter(glob: string | undefined, top: string): (files: WalkedFile[]) => WalkedFile[] {
+  if (!glob) return (files) => files;
+  const isNegated = /^![^(]/.test(glob);
+  const matches = picomatch(glob.slice(isNegated ? 1 : 0).normalize().replace(/\/$/, "/**"), { dot: true });
+  function isWanted({ file }: WalkedFile): boolean {
+    const spellings = glob?.includes("/") ? [file, file.slice(top.length)] : [basename(file)];
+    return spellings.some((each) => matches(each.normalize())) !== isNegated;
+  }
+  return (files) => {
+    if (finishesWithin(GLOB_TIME_MS, () => files = files.filter(isWanted))) return files;
+    throw new Failed("TIMEOUT", "This glob is too slow to match. Use fewer stars.");
+  };
 }

@@ -1,0 +1,84 @@
+// Where `edit_file`'s old_text is or, for a model that got it wrong, what to do about that.
+import { Failed } from "../record/failure.ts";
+import { MASK } from "../record/secrets.ts";
+import { excerpt, lineNumber, linesOf } from "../workspace/lines.ts";
+import type { Splice } from "../workspace/splice.ts";
+import { withLf } from "../workspace/text-file.ts";
+
+export interface Edit {
+  old_text: string;
+  new_text: string;
+  all?: boolean;
+}
+
+const PLACES_NAMED = 5;
+const LINES_QUOTED = 8;
+const WIDEST_QUOTE = 300;
+const LINES_COMPARED = 100_000;
+
+export function splicesFor(edit: Edit, text: string, file: string): Splice[] {
+  const given = withLf(edit.old_text).toWellFormed();
+  // A model cannot see how an accent is composed.
+  const old = [given, given.normalize("NFC"), given.normalize("NFD")].find((form) => text.includes(form));
+  if (old === undefined) {
+    throw new Failed("PATCH_CONFLICT", `old_text is not in ${file}. ${adviceOnMiss(given, edit, text)}`);
+  }
+  const starts: number[] = [];
+  for (let at = text.indexOf(old); at >= 0; at = text.indexOf(old, at + (edit.all ? old.length : 1))) {
+    if (starts.push(at) > PLACES_NAMED && !edit.all) break;
+  }
+  if (starts.length > 1 && !edit.all) {
+    const lines = starts.slice(0, PLACES_NAMED).map((at) => lineNumber(text, at)).join(", ");
+    throw new Failed(
+      "PATCH_CONFLICT",
+      `old_text is in ${file} more than once: at lines ${lines}${
+        starts.length > PLACES_NAMED ? " and more" : ""
+      }. ` +
+        "Add a line from above or below to make it unique, or set all to true.",
+    );
+  }
+  const insert = withLf(edit.new_text).toWellFormed();
+  return starts.map((start) => ({ start, end: start + old.length, insert }));
+}
+
+function adviceOnMiss(old: string, edit: Edit, text: string): string {
+  if (old.includes(MASK)) {
+    return `${MASK} stands for a value that is hidden from you. Edit the text before or after it, and leave it out.`;
+  }
+  const unnumbered = old.replace(/^ *\d+(\t|: ?| )/gm, "");
+  if (unnumbered.trim() && text.includes(unnumbered)) {
+    return "Leave the line numbers out of old_text and new_text: they are not in the file.";
+  }
+  if (text.includes(old.replaceAll("\\n", "\n"))) return "Use real line breaks, not a backslash and an n.";
+  const insert = withLf(edit.new_text);
+  const done = insert.length > 20 && text.includes(insert) ? "new_text is there already. " : "";
+  const wanted = [...linesOf(old.trim())];
+  const first = nearestLine(wanted, text);
+  if (first === undefined) return `${done}Read the file, and copy old_text from it exactly.`;
+
+  const found = [...linesOf(text).drop(first).take(wanted.length)];
+  const differing = found.findIndex((line, i) => line.trim() !== wanted[i]?.trim());
+  const from = Math.max(0, differing - 2);
+  const quoted = found.slice(from, from + LINES_QUOTED).map((line) => excerpt(line, 0, WIDEST_QUOTE));
+  const how = differing < 0 ? "Its spaces or tabs differ from the text" : "The nearest text is";
+  return `${done}${how} at line ${first + from + 1}. Copy it exactly:\n${quoted.join("\n")}`;
+}
+
+/** The index of the line at which `wanted` most nearly begins, going by the words that its first lines share. */
+function nearestLine(wanted: string[], text: string): number | undefined {
+  const wordsOf = (line: string): Set<string> =>
+    new Set(line.slice(0, WIDEST_QUOTE).toLowerCase().match(/\w+|\S/g));
+  const probes = wanted.slice(0, LINES_QUOTED).map(wordsOf);
+  const scores: number[] = [];
+  let index = 0;
+  for (const line of linesOf(text).take(LINES_COMPARED)) {
+    const words = wordsOf(line);
+    scores.push(0);
+    probes.slice(0, index + 1).forEach((probe, i) => {
+      scores[index - i]! += 2 * probe.intersection(words).size / (probe.size + words.size || 1);
+    });
+    index++;
+  }
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  return best >= probes.length / 3 && best > 0 ? scores.indexOf(best) : undefined;
+}

@@ -1,0 +1,93 @@
+// Regular expressions as models write them, which is for grep, ripgrep or Python as often as for JavaScript.
+
+export interface Pattern {
+  /** Tests one line. */
+  line: RegExp;
+  /** Finds, in a whole text, places at which a line may match. */
+  candidates: RegExp;
+}
+
+/** The letters that JavaScript's \w leaves out, short of the scripts that have no spaces between words. */
+const LETTERS = "\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u1fff";
+const WORD = `[\\w${LETTERS}]`;
+const BOUNDARY = `(?:(?<!${WORD})(?=${WORD})|(?<=${WORD})(?!${WORD}))`;
+
+const POSIX_CLASSES: Record<string, string> = {
+  alnum: `a-zA-Z0-9${LETTERS}`,
+  alpha: `a-zA-Z${LETTERS}`,
+  ascii: "\\x00-\\x7f",
+  blank: " \\t",
+  cntrl: "\\x00-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  word: `\\w${LETTERS}`,
+  xdigit: "0-9a-fA-F",
+};
+
+const SYNONYMS: Record<string, string> = {
+  "\\A": "^",
+  "\\z": "$",
+  "\\Z": "$",
+  "\\w": WORD,
+  "\\W": `[^\\w${LETTERS}]`,
+};
+
+/** An escape, the opening of a named group, a class in brackets, or one character. */
+const TOKEN = /\\[pPk][{<][^}>]*[}>]|\\.|\(\?P?<\w+>|\[\^?(?:\[:\w+:\]|\\.|[^\\\]])*\]|./gs;
+/** What may run on over a line's end, or look past it. */
+const SEES_OTHER_LINES = /\[\^|\\[WDSPn]|\(\?<?[!=]/;
+
+/** `f(x)`, `a[0]` and `$HOME` are regular expressions, but hardly meant as such. */
+const MAY_BE_CODE = /^(?!.*[\\|]).*(\w[([]|\$[\w{(])/s;
+
+export function compilePattern(written: string): Pattern {
+  const [, flags = "", body = ""] = written.match(/^(?:\(\?([imsu]+)\))?(.*)$/s)!;
+  const ignoresCase = flags.includes("i");
+  const mode = (ignoresCase ? "i" : "") + (/\\p\{|[\ud800-\udfff]/i.test(body) ? "u" : "");
+  const sourceOf = (part: string): string | undefined => {
+    const source = translated(part, ignoresCase);
+    return isValid(source, mode) ? source : undefined;
+  };
+  // What is no regular expression is code as it stands, such as `foo(` or `foo(|bar(`.
+  const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];
+  if (MAY_BE_CODE.test(body)) choices.push(literal(body));
+  const source = choices.map((choice) => sourceOf(choice) ?? sourceOf(literal(choice))).join("|");
+  return {
+    line: new RegExp(source, mode),
+    candidates: SEES_OTHER_LINES.test(body) ? /^/gm : new RegExp(source, `${mode}gm`),
+  };
+}
+
+/** The pattern that matches just this text. */
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+function translated(body: string, ignoresCase: boolean): string {
+  const boundary = /[\x80-\uffff]/.test(body) ? BOUNDARY : "\\b";
+  // A leading .* changes no result, and makes the time grow by the square of a line's length.
+  return body.replace(/^(\.\*\??)+(?=[^?*+{])/, "").replace(TOKEN, (token) => {
+    if (token === "\\b") return boundary;
+    if (token.startsWith("(?P")) return token.replace("P", "");
+    if (ignoresCase && "iIİı".includes(token)) return "[iİı]";
+    if (!token.startsWith("[")) return SYNONYMS[token] ?? token;
+    const outer = /^\[:\w+:\]$/.test(token) ? `[${token}]` : token;
+    return outer.replace(
+      /\[:(\w+):\]|\\./g,
+      (all, name) => all === "\\w" ? POSIX_CLASSES.word! : POSIX_CLASSES[name] ?? all,
+    );
+  });
+}
+
+function isValid(source: string, flags: string): boolean {
+  try {
+    return Boolean(new RegExp(source, flags));
+  } catch {
+    return false;
+  }
+}

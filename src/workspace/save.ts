@@ -1,0 +1,47 @@
+import { dirname, join } from "node:path";
+import { Failed, failureOf } from "../record/failure.ts";
+import { randomHex } from "../record/hash.ts";
+import { entryAt } from "./root.ts";
+
+const WRITE_BITS = 0o222;
+
+/**
+ * Writes a file whole or not at all, by renaming a finished copy over it. Another hard link to it, such as
+ * one in a package manager's store outside the workspace, keeps the old content.
+ */
+export function save(path: string, name: string, bytes: Uint8Array): void {
+  const old = entryAt(path);
+  const copy = join(dirname(path), `.ivralo-${randomHex(12)}.tmp`);
+  try {
+    // A rename asks only the folder's permission.
+    if (old) Deno.openSync(path, { write: true }).close();
+    if (old?.mode && !(old.mode & WRITE_BITS)) throw new Failed("PERMISSION_DENIED", "it is read-only");
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    Deno.writeFileSync(copy, bytes, { createNew: true, mode: old ? 0o600 : undefined });
+    flush(copy);
+    if (old && Deno.build.os !== "windows") inherit(copy, old);
+    Deno.renameSync(copy, path);
+  } catch (error) {
+    if (entryAt(copy)) Deno.removeSync(copy);
+    const { code, message } = failureOf(error);
+    const cause = message.replace(/ \(os error.*/s, "");
+    throw new Failed(
+      code === "INTERNAL" ? "UNAVAILABLE" : code,
+      `Cannot write ${name}: ${cause}. Nothing changed.`,
+    );
+  }
+}
+
+function flush(path: string): void {
+  using file = Deno.openSync(path, { write: true });
+  file.syncDataSync();
+}
+
+function inherit(path: string, { uid, gid, mode }: Deno.FileInfo): void {
+  try {
+    Deno.chownSync(path, uid, gid);
+  } catch {
+    // Only root may give a file away.
+  }
+  if (mode !== null && mode !== entryAt(path)?.mode) Deno.chmodSync(path, mode);
+}

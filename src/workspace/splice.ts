@@ -1,0 +1,83 @@
+// Changes to a file's text, made on its bytes so that all the others stay as they are.
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { utf16fromString } from "@exodus/bytes/utf16.js";
+import { countLineFeeds } from "./lines.ts";
+import type { TextFile } from "./text-file.ts";
+
+/** Puts `insert` in place of the text from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  insert: string;
+}
+
+const CR = 13;
+const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
+
+/** The same change, without what it would only write back at either end. */
+export function narrowed(text: string, { start, end, insert }: Splice): Splice {
+  const most = Math.min(end - start, insert.length);
+  let [head, tail] = [0, 0];
+  while (head < most && text[start + head] === insert[head]) head++;
+  if (head > 0 && isLowSurrogate(insert.charCodeAt(head))) head--;
+  while (head + tail < most && text[end - 1 - tail] === insert[insert.length - 1 - tail]) tail++;
+  if (tail > 0 && isLowSurrogate(text.charCodeAt(end - tail))) tail--;
+  return { start: start + head, end: end - tail, insert: insert.slice(head, insert.length - tail) };
+}
+
+/** `splices` are in order and do not overlap. */
+export function splicedText(text: string, splices: Splice[]): string {
+  const parts = splices.map(({ start, insert }, i) => text.slice(splices[i - 1]?.end ?? 0, start) + insert);
+  return parts.join("") + text.slice(splices.at(-1)?.end ?? 0);
+}
+
+/** The file's bytes after `splices`. What they insert takes its encoding and its commoner line end. */
+export function splicedBytes(file: TextFile, splices: Splice[]): Uint8Array<ArrayBuffer> {
+  const { bytes, text } = file;
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
+  const isCrlf = 2 * (legacyHookDecode(bytes).length - text.length) > countLineFeeds(text);
+  const encoder = new TextEncoder();
+  function encode(insert: string): Uint8Array {
+    const styled = isCrlf ? insert.replaceAll("\n", "\r\n") : insert;
+    if (encoding === "utf-8") return encoder.encode(styled);
+    return encoding === "utf-16le"
+      ? utf16fromString(styled, "uint8-le")
+      : utf16fromString(styled, "uint8-be");
+  }
+
+  const positionOf = bytePositions(file);
+  const parts: Uint8Array[] = [];
+  let kept = 0;
+  for (const { start, end, insert } of splices) {
+    parts.push(bytes.subarray(kept, positionOf(start)), encode(insert));
+    kept = positionOf(end);
+  }
+  parts.push(bytes.subarray(kept));
+
+  const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((at, part) => (joined.set(part, at), at + part.length), 0);
+  return joined;
+}
+
+/** Gives where in the bytes an offset of the text is. It must be asked in rising order. */
+function bytePositions({ bytes, text }: TextFile): (offset: number) => number {
+  const bom = getBOMEncoding(bytes);
+  const unit = bom?.startsWith("utf-16") ? 2 : 1;
+  const lowByte = bom === "utf-16be" ? 1 : 0;
+  let position = !bom ? 0 : unit === 2 ? 2 : 3;
+  let reached = 0;
+  const utf8 = new TextDecoder();
+
+  function widthOf(code: number): number {
+    if (code === 10 && bytes[position + lowByte] === CR) return 2 * unit;
+    if (unit === 2 || code < 0x80) return unit;
+    if (code !== 0xfffd) return code < 0x800 || code >= 0xd800 && code <= 0xdfff ? 2 : 3;
+    // One U+FFFD stands for up to three bytes that are not UTF-8.
+    return [3, 2].find((n) => utf8.decode(bytes.subarray(position, position + n)) === "\ufffd") ?? 1;
+  }
+
+  return (offset) => {
+    while (reached < offset) position += widthOf(text.charCodeAt(reached++));
+    return position;
+  };
+}

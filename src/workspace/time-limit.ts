@@ -1,0 +1,21 @@
+import { createContext, Script } from "node:vm";
+
+const script = new Script("work()");
+const context = createContext({});
+
+/**
+ * Runs synchronous work, and says whether it finished in time. Only V8 can stop a regular expression that
+ * backtracks for ever, and node:vm is the way to ask it to.
+ */
+export function finishesWithin(ms: number, work: () => void): boolean {
+  context.work = work;
+  try {
+    script.runInContext(context, { timeout: ms });
+    return true;
+  } catch (error) {
+    if ((error as { code?: unknown }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return false;
+    throw error;
+  } finally {
+    context.work = undefined;
+  }
+}

@@ -1,0 +1,31 @@
+// The real tools under the real policy, called without a model.
+import type { Rules } from "../../src/policy/action.ts";
+import { Secrets } from "../../src/record/secrets.ts";
+import { BUILT_IN_TOOLS } from "../../src/tools/built-in.ts";
+import { toolbox, type Workbench } from "../../src/tools/toolbox.ts";
+
+export interface MemberOptions {
+  room?: number;
+  signal?: AbortSignal;
+  rules?: Partial<Rules>;
+  secrets?: Record<string, string>;
+  approve?: Workbench["approve"];
+  progress?: Workbench["progress"];
+}
+
+/** A member who makes calls in a workspace, and remembers which files it has seen. */
+export function memberIn({ root, home }: { root: string; home: string }, options: MemberOptions = {}) {
+  const { room = 50_000, signal = new AbortController().signal, approve, progress = () => {} } = options;
+  const rules = { root, home, yes: !approve, hosts: [], allow: [], refuse: [], ...options.rules };
+  const secrets = new Secrets(Object.entries(options.secrets ?? {}));
+  const tools = toolbox(BUILT_IN_TOOLS, { rules, secrets, approve, progress } as unknown as Workbench);
+  const seen = new Map<string, string>();
+  const delegate = () => Promise.reject(new Error("there is no team"));
+
+  return async function call(name: string, args: unknown = {}) {
+    const prepared = await tools.prepare(name, args, { member: "lead", signal, room, seen, delegate });
+    const outcome = await prepared.run();
+    if (outcome.source?.hash && !outcome.failure) seen.set(outcome.source.file!, outcome.source.hash);
+    return outcome;
+  };
+}
