@@ -1,8 +1,53 @@
 import { UsageError } from "../../record/failure.ts";
+import type { Hit } from "../../record/run-texts.ts";
+import { jsonText } from "../../views/json.ts";
+import { renderHits } from "../../views/terminal/search.ts";
+import { searchRuns } from "../../workspace/index/runs.ts";
+import { parseQuery } from "../../workspace/index/words.ts";
+import { pacer } from "../../workspace/pace.ts";
+import { cancellation } from "../cancellation.ts";
+import { NO_RUNS, noSuchSession } from "../find-run.ts";
+import { stderr, stdout } from "../output.ts";
+import { Project } from "../project.ts";
+import { readHistory } from "../wiring/history.ts";
 
-export function search(
-  _flags: { json?: boolean; session?: string; directory?: string },
-  ..._words: string[]
-): Promise<void> {
-  throw new UsageError("This command is not built yet.");
+type SearchFlags = { limit?: number; session?: string; json?: boolean; directory?: string };
+
+export async function search(flags: SearchFlags, ...words: string[]): Promise<void> {
+  const { limit = 20, session } = flags;
+  const query = parseQuery(words.join(" "));
+  if (query.length === 0) {
+    throw new UsageError("There is no word to look for. Search goes by letters and digits.");
+  }
+  const project = new Project(flags);
+  await using history = await readHistory(project);
+  const [last] = await history?.runs({ session, limit: 1 }) ?? [];
+  if (!last && session !== undefined) throw noSuchSession(session);
+
+  using cancel = cancellation();
+  const pace = pacer({ signal: cancel.signal, progress: (text) => stderr.line(text) });
+  const found = history && last
+    ? await searchRuns(project.root, history, { query, session, limit: limit + 1 }, pace)
+    : [];
+  const hits = found.slice(0, limit);
+
+  if (flags.json) stdout.line(jsonText(hits.map(hitJson)));
+  else if (hits.length > 0) stdout.line(renderHits(hits, stdout.style));
+  else stderr.line(last ? "No run has all of these words in one place. Try fewer." : NO_RUNS);
+  if (found.length > limit && !flags.json) stderr.line("Older runs match too. -n shows more.");
+}
+
+function hitJson({ run, step, part, line, excerpt, marks, others }: Hit): Record<string, unknown> {
+  return {
+    id: run.id,
+    session: run.session,
+    started_at: new Date(run.startedAt).toISOString(),
+    step: step?.n ?? null,
+    tool: step?.tool ?? null,
+    part,
+    line,
+    text: excerpt,
+    marks,
+    other_matches: others,
+  };
 }

@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { Failed } from "../record/failure.ts";
+import { pacer } from "../workspace/pace.ts";
+import { Page } from "./page.ts";
+import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
+
+const MOST_PASSAGES = 8;
+/** In code these are rare, and would count for much. */
+const QUESTION_WORDS = /^(a|an|are|do|does|how|i|in|is|it|of|the|to|we|what|when|where|which|who|why)$/;
+
+export const search = defineTool({
+  name: "search",
+  description: "Find the passages of the workspace that best match some words. For exact text use grep.",
+  input: z.strictObject({ query: z.string().min(1).max(10_000) }),
+  parallel: true,
+  plan: ({ query }, context) => ({
+    action: { kind: "read", path: context.root },
+    run: () => bestPassages(query, context),
+  }),
+});
+
+async function bestPassages(text: string, context: ToolContext): Promise<ToolResult> {
+  const { parseQuery } = await import("../workspace/index/words.ts");
+  const { searchFiles } = await import("../workspace/index/files.ts");
+  const { root, mayRead, room } = context;
+  const words = parseQuery(text);
+  if (words.length === 0) throw new Failed("INVALID_ARGUMENT", "query has no words. Use grep for symbols.");
+  const telling = words.filter(([word = ""]) => !QUESTION_WORDS.test(word));
+  const scope = { root, start: root, mayRead, pace: pacer(context) };
+  const passages = await searchFiles(scope, telling.length > 0 ? telling : words, MOST_PASSAGES);
+
+  const page = new Page(room);
+  for (const { file, firstLine, lines } of passages) {
+    const numbered = lines.map((line, i) => `${file}:${firstLine + i}:${line}`);
+    if (page.lines.length === 0) numbered.every((line) => page.add(line));
+    else page.add(`\n${numbered.join("\n")}`);
+  }
+  return { output: page.text(passages.length === 0 && "No passage has these words. Try others, or grep.") };
+}

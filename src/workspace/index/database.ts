@@ -1,0 +1,88 @@
+// The index is a cache in .ivralo/index.db. Whatever is wrong with it, the mend is to make it again.
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { Failed } from "../../record/failure.ts";
+import type { Pace } from "../pace.ts";
+import { entryAt, makeDataFolder } from "../root.ts";
+
+const FORMAT = 1;
+const LOCK_POLL_MS = 50;
+const SQLITE_FULL = 13;
+
+/** An entry's rowid is its file's or run's id, shifted by this much, plus its place there. */
+export const PLACE_BITS = 20;
+
+// The FTS tables are contentless: they say where a word is, and keep no text.
+const TABLES = `
+  create table files (id integer primary key, file text not null unique, stamp text not null);
+  create virtual table passages using fts5(name, terms, content='', contentless_delete=1, tokenize='porter ascii');
+  create table runs (seq integer primary key, id text not null, session text not null, open integer not null);
+  create index open_runs on runs (seq) where open;
+  create virtual table run_texts using fts5(terms, content='', contentless_delete=1, tokenize='ascii');
+  pragma user_version = ${FORMAT};
+`;
+
+/** Has the index to itself while `use` runs. If the index proves damaged, `use` runs again on a new one. */
+export async function withIndex<T>(
+  root: string,
+  pace: Pace,
+  use: (db: DatabaseSync) => Promise<T>,
+): Promise<T> {
+  const path = join(makeDataFolder(root), "index.db");
+  const files = [path, `${path}-journal`];
+  // A cloned repository may have put links in their place.
+  removeAll([...files, `${path}.lock`].filter((file) => !entryAt(file)?.isFile));
+  using lock = Deno.openSync(`${path}.lock`, { create: true, write: true });
+  while (!lock.tryLockSync(true)) {
+    await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
+    await pace("waiting for another search to bring the index up to date");
+  }
+  for (let isNew = false;; isNew = true) {
+    try {
+      using db = new DatabaseSync(path);
+      db.exec("pragma synchronous = normal; pragma trusted_schema = off; pragma temp_store = memory");
+      if (db.prepare("pragma user_version").get()?.user_version !== FORMAT) {
+        db.exec(`begin; ${TABLES} commit`);
+      }
+      return await use(db);
+    } catch (error) {
+      if (!(error instanceof Error && "errcode" in error)) throw error;
+      if (error.errcode === SQLITE_FULL) {
+        throw new Failed("RESOURCE_EXHAUSTED", `The disk has no room for the index in ${path}. Free some.`);
+      }
+      if (isNew) throw new Failed("UNAVAILABLE", `Cannot make the index in ${path}: ${error.message}.`);
+      removeAll(files);
+    }
+  }
+}
+
+function removeAll(paths: string[]): void {
+  for (const path of paths.filter(entryAt)) Deno.removeSync(path, { recursive: true });
+}
+
+const COMMIT_EVERY_MS = 2000;
+
+/** Does `work` for each item in a few large transactions, so that a cancelled update keeps most of its work. */
+export async function inBatches<T>(
+  db: DatabaseSync,
+  items: Iterable<T> | AsyncIterable<T>,
+  work: (item: T) => Promise<void>,
+): Promise<void> {
+  let begunAt = performance.now();
+  db.exec("begin");
+  for await (const item of items) {
+    await work(item);
+    if (performance.now() - begunAt < COMMIT_EVERY_MS) continue;
+    db.exec("commit; begin");
+    begunAt = performance.now();
+  }
+  db.exec("commit");
+}
+
+/** A function that removes the entries of one file or run. */
+export function entryRemover(db: DatabaseSync, table: "passages" | "run_texts"): (id: number) => void {
+  const remove = db.prepare(
+    `delete from ${table} where rowid >= :id << ${PLACE_BITS} and rowid < (:id + 1) << ${PLACE_BITS}`,
+  );
+  return (id) => void remove.run({ id });
+}

@@ -1,0 +1,105 @@
+// History's part of the index: what was asked, answered, called and returned in each run.
+import type { DatabaseSync } from "node:sqlite";
+import type { Run } from "../../record/run.ts";
+import { type Hit, type RunText, runTexts } from "../../record/run-texts.ts";
+import { lineEnd, lineNumber, lineStart } from "../lines.ts";
+import type { Pace } from "../pace.ts";
+import { entryRemover, inBatches, PLACE_BITS, withIndex } from "./database.ts";
+import { type Mark, marksIn, matchExpression, type Query, termMaker } from "./words.ts";
+
+const RUNS_AT_ONCE = 50;
+const BEFORE_MATCH = 40;
+const LONGEST_EXCERPT = 300;
+
+/** What the index needs of history. */
+export interface RunSource {
+  run(id: string): Promise<Run | undefined>;
+  runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]>;
+}
+
+export interface RunSearch {
+  query: Query;
+  session: string | undefined;
+  limit: number;
+}
+
+type Row = { seq: number; id: string };
+
+/** The runs in which one text holds every word of the query, newest first. */
+export function searchRuns(root: string, history: RunSource, search: RunSearch, pace: Pace): Promise<Hit[]> {
+  const { query, session = null, limit } = search;
+  return withIndex(root, pace, async (db) => {
+    await refresh(db, history, pace);
+    const rows = db.prepare(`
+      select id, run_texts.rowid & ${2 ** PLACE_BITS - 1} as place
+      from run_texts cross join runs on seq = run_texts.rowid >> ${PLACE_BITS}
+      where run_texts match :match and (:session is null or session = :session) order by run_texts.rowid desc
+    `).iterate({ match: matchExpression(query, "AND"), session }) as Iterable<{ id: string; place: number }>;
+    const places = new Map<string, number[]>();
+    for (const { id, place } of rows) {
+      if (places.size === limit && !places.has(id)) break;
+      places.getOrInsert(id, []).push(place);
+    }
+    const hits: Hit[] = [];
+    for (const [id, found] of places) {
+      const run = await history.run(id);
+      const text = run && runTexts(run)[found.at(-1)!];
+      if (text) hits.push({ run, ...bestLine(text, query), others: found.length - 1 });
+    }
+    return hits;
+  });
+}
+
+async function refresh(db: DatabaseSync, history: RunSource, pace: Pace): Promise<void> {
+  let last = db.prepare("select seq, id from runs order by seq desc limit 1").get() as Row | undefined;
+  const [same] = last ? await history.runsAfter(last.seq - 1, 1) : [];
+  if (last && (same?.seq !== last.seq || same.run.id !== last.id)) {
+    // This is not the history that was indexed.
+    db.exec("begin; delete from runs; insert into run_texts (run_texts) values ('delete-all'); commit");
+    last = undefined;
+  }
+  const open = db.prepare("select seq, id from runs where open").all() as Row[];
+
+  async function* unindexed(): AsyncIterable<{ seq: number; run: Run }> {
+    for (const { seq, id } of open) {
+      const run = await history.run(id);
+      removeTexts(seq);
+      if (run) yield { seq, run };
+    }
+    for (let seq = last?.seq ?? 0, runs; (runs = await history.runsAfter(seq, RUNS_AT_ONCE)).length > 0;) {
+      yield* runs;
+      seq = runs.at(-1)!.seq;
+    }
+  }
+
+  const removeTexts = entryRemover(db, "run_texts");
+  const putRun = db.prepare("insert or replace into runs values (?, ?, ?, ?)");
+  const addText = db.prepare(`insert into run_texts (rowid, terms) values ((? << ${PLACE_BITS}) + ?, ?)`);
+  const terms = termMaker();
+  let done = 0;
+  await inBatches(db, unindexed(), ({ seq, run }) => {
+    putRun.run(seq, run.id, run.session, Number(run.status === "running"));
+    runTexts(run).forEach(({ text }, place) => text && addText.run(seq, place, terms(text)));
+    return pace(`indexing history: ${++done} runs so far`);
+  });
+}
+
+/** The part of the line that has the most of the query's words. */
+function bestLine({ text, ...where }: RunText, query: Query): Omit<Hit, "run" | "others"> {
+  let [best, bestCount]: [Mark[], number] = [[], 0];
+  let near: Mark[] = [];
+  let end = -1;
+  for (const mark of marksIn(text, query)) {
+    if (mark.start > end) [near, end] = [[], lineEnd(text, mark.start)];
+    near = [...near.filter(({ start }) => mark.end - start < LONGEST_EXCERPT - BEFORE_MATCH), mark];
+    const count = new Set(near.map(({ term }) => term)).size;
+    if (count > bestCount) [best, bestCount] = [near, count];
+  }
+  const first = best[0]?.start ?? 0;
+  const from = Math.max(lineStart(text, first), first - BEFORE_MATCH);
+  const to = Math.min(lineEnd(text, first), from + LONGEST_EXCERPT);
+  const [head, tail] = [from > lineStart(text, first) ? "…" : "", to < lineEnd(text, first) ? "…" : ""];
+  const excerpt = (head + text.slice(from, to).trim() + tail).toWellFormed();
+  const marks = [...marksIn(excerpt, query)].map(({ start, end }): [number, number] => [start, end]);
+  return { ...where, line: lineNumber(text, first), excerpt, marks };
+}
