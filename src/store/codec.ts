@@ -1,87 +1,106 @@
 // Packs any JSON value for storage. Each long string is lifted out and stored once under its hash,
 // wherever it stands: as a tool's output, in the requests that carry it, or in another run.
-import { sha256 } from "../record/hash.ts";
-import type { Packed } from "./tables.ts";
+import { Damage } from "./engine.ts";
+import type { Bytes, Packed } from "./tables.ts";
 
 const LONG_TEXT = 256;
-const KEY_LENGTH = 32;
+/** 132 bits of a SHA-256, in base64. */
+const KEY_LENGTH = 22;
 /** Begins a reference to a lifted text. A string that begins so by itself is lifted too. */
 const REFERENCE = "§";
 /** No JSON text begins with this byte. */
 const GZIP_MARK = 0x1f;
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
+const decoder = new TextDecoder("utf-8", { fatal: true });
 
-type Bytes = Uint8Array<ArrayBuffer>;
-
-async function transform(
-  bytes: Bytes,
-  { writable, readable }: CompressionStream | DecompressionStream,
-): Promise<Bytes> {
-  const writer = writable.getWriter();
-  const [result] = await Promise.all([new Response(readable).bytes(), writer.write(bytes), writer.close()]);
-  return result;
+/** Read by hand, since a `Response` around the stream makes a small text take four times as long. */
+async function transform(bytes: Bytes, stream: CompressionStream | DecompressionStream): Promise<Bytes> {
+  const [writer, reader] = [stream.writable.getWriter(), stream.readable.getReader()];
+  // The reader meets any error too.
+  Promise.all([writer.write(bytes), writer.close()]).catch(() => {});
+  const chunks: Bytes[] = [];
+  for (let chunk; (chunk = (await reader.read()).value);) chunks.push(chunk);
+  const whole = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
+  chunks.reduce((offset, chunk) => (whole.set(chunk, offset), offset + chunk.length), 0);
+  return whole;
 }
 
 export function compress(bytes: Bytes): Promise<Bytes> {
   return transform(bytes, new CompressionStream("gzip"));
 }
 
-async function readJson(bytes: Bytes): Promise<string> {
-  return decoder.decode(
-    bytes[0] === GZIP_MARK ? await transform(bytes, new DecompressionStream("gzip")) : bytes,
-  );
+/** Reads JSON, compressed or not. */
+export async function parse<T>(bytes: Bytes): Promise<T> {
+  try {
+    const isCompressed = bytes[0] === GZIP_MARK;
+    return JSON.parse(
+      decoder.decode(isCompressed ? await transform(bytes, new DecompressionStream("gzip")) : bytes),
+    );
+  } catch {
+    throw new Damage("a stored value cannot be read");
+  }
 }
 
-export interface StoredText {
+/** A lifted text. It is kept as JSON, because UTF-8 cannot hold the lone surrogates that a string can. */
+export interface NewText {
   key: string;
-  body: Bytes;
+  json: Bytes;
 }
+
+/** The number that each lifted text has in one row. */
+export type Lifted = Map<string, number>;
 
 /** Packs the values of one run, and remembers the texts that it has handed out for storing. */
 export class Packer {
   readonly #keys = new Map<string, string>();
+  #newTexts: NewText[] = [];
 
-  async pack(value: unknown): Promise<{ packed: Packed; newTexts: StoredText[] }> {
-    const lifted = new Map<string, number>();
+  /** What is `lifted` already stays among the row's texts, used or not. */
+  async pack(value: unknown, lifted: Lifted = new Map()): Promise<Packed> {
     const json = JSON.stringify(value, (_key, each: unknown) => {
       const lift = typeof each === "string" && (each.length >= LONG_TEXT || each.startsWith(REFERENCE));
       return lift ? REFERENCE + lifted.getOrInsert(each, lifted.size) : each;
     });
-    const unknown = [...lifted.keys()].filter((text) => !this.#keys.has(text));
-    const newTexts = await Promise.all(unknown.map((text) => this.#learn(text)));
-    const texts = [...lifted.keys()].map((text) => this.#keys.get(text)).join("");
-    return { packed: { texts, detail: encoder.encode(json) }, newTexts };
+    const keys = await Promise.all(lifted.keys().map((text) => this.#keys.get(text) ?? this.#learn(text)));
+    return { texts: keys.join(""), detail: encoder.encode(json) };
   }
 
-  async #learn(text: string): Promise<StoredText> {
-    // As JSON, because UTF-8 cannot hold the lone surrogates that a string can.
-    const bytes = encoder.encode(JSON.stringify(text));
-    const [hash, body] = await Promise.all([sha256(bytes), compress(bytes)]);
-    const key = hash.slice(0, KEY_LENGTH);
+  /** The texts first met since the last call. */
+  takeNewTexts(): NewText[] {
+    return this.#newTexts.splice(0);
+  }
+
+  async #learn(text: string): Promise<string> {
+    const json = encoder.encode(JSON.stringify(text));
+    const key = new Uint8Array(await crypto.subtle.digest("SHA-256", json)).toBase64().slice(0, KEY_LENGTH);
     this.#keys.set(text, key);
-    return { key, body };
+    this.#newTexts.push({ key, json });
+    return key;
   }
 }
 
 export function textKeys({ texts }: Pick<Packed, "texts">): string[] {
+  if (typeof texts !== "string") throw new Damage("a row does not list its texts");
   return Array.from(
     { length: texts.length / KEY_LENGTH },
     (_, i) => texts.slice(i * KEY_LENGTH, (i + 1) * KEY_LENGTH),
   );
 }
 
-export async function unpackText(body: Bytes): Promise<string> {
-  return JSON.parse(await readJson(body));
-}
-
 export async function unpack<T>(packed: Packed, texts: Map<string, string>): Promise<T> {
   const keys = textKeys(packed);
-  return JSON.parse(await readJson(packed.detail), (_key, each: unknown) => {
-    if (typeof each !== "string" || !each.startsWith(REFERENCE)) return each;
-    const text = texts.get(keys[Number(each.slice(REFERENCE.length))] ?? "");
-    if (text === undefined) throw new RangeError("a stored text is missing");
-    return text;
-  });
+  const root = { value: await parse<T>(packed.detail) };
+  // Several times as fast as a reviver, and no depth is too much for it.
+  const holders: Record<string, unknown>[] = [root];
+  for (const holder of holders) {
+    for (const name in holder) {
+      const each = holder[name];
+      if (typeof each === "object" && each) holders.push(each as Record<string, unknown>);
+      if (typeof each !== "string" || !each.startsWith(REFERENCE)) continue;
+      holder[name] = texts.get(keys[Number(each.slice(REFERENCE.length))] ?? "");
+      if (holder[name] === undefined) throw new Damage("a stored text is missing");
+    }
+  }
+  return root.value;
 }

@@ -1,12 +1,12 @@
-import type { Selectable } from "kysely";
-import { markInterrupted } from "../record/interrupted.ts";
 import type { RunWriter } from "../record/recorder.ts";
-import type { Run, Step, Thread } from "../record/run.ts";
-import { type RunSummary, type SessionSummary, summarise } from "../record/summary.ts";
+import type { Run, Thread } from "../record/run.ts";
+import type { RunSummary, SessionSummary } from "../record/summary.ts";
 import { type Engine, guarded } from "./engine.ts";
-import { ensureFormat } from "./format.ts";
-import type { Tables } from "./tables.ts";
-import { unpackRows } from "./unpack-rows.ts";
+import { FORMAT_VERSION, migrate, storedFormat } from "./format.ts";
+import { costIn, type Detail, RunReader, SUMMARY_COLUMNS } from "./run-rows.ts";
+import { type Sql, sql } from "./sql.ts";
+import type { CostColumns, Packed, RunRow, SummaryRow } from "./tables.ts";
+import { type Texts, unpackRows } from "./texts.ts";
 import { HistoryWriter } from "./writer.ts";
 
 export interface RunFilter {
@@ -18,15 +18,26 @@ export interface RunFilter {
   limit?: number;
 }
 
-type RunRow = Selectable<Tables["runs"]>;
+const RUNS_PER_PAGE = 500;
 
-/** Every stored run of a workspace. */
+/** Every stored run of a workspace. It owns its engine, and closes it. */
 export class History {
   private constructor(readonly engine: Engine) {}
 
+  /** For reading and writing. It is made if there is none. */
   static async open(engine: Engine): Promise<History> {
-    await guarded(engine, () => ensureFormat(engine));
+    await closingOnFailure(engine, async () => {
+      const format = await storedFormat(engine, engine.query);
+      await engine.allowWrites();
+      if (format < FORMAT_VERSION) await migrate(engine);
+    });
     return new History(engine);
+  }
+
+  /** For reading, if there is one. Nothing is changed. */
+  static async read(engine: Engine): Promise<History | undefined> {
+    if (await closingOnFailure(engine, () => storedFormat(engine, engine.query))) return new History(engine);
+    await engine.close();
   }
 
   writer(): RunWriter {
@@ -34,49 +45,45 @@ export class History {
   }
 
   /** Newest first. */
-  runs({ session, failed, withoutReplays, limit }: RunFilter): Promise<RunSummary[]> {
-    const { db, scope } = this.engine;
-    return guarded(this.engine, async () => {
-      let query = db.selectFrom("runs").selectAll().orderBy("seq", "desc");
-      const sessions = db.selectFrom("sessions").select("sessions.id").where("scope", "=", scope);
-      query = session === undefined
-        ? query.where((eb) => eb.exists(sessions.where("sessions.id", "=", eb.ref("runs.session"))))
-        : query.where("session", "=", sessions.where("name", "=", session));
-      if (failed) query = query.where("status", "in", ["failed", "running"]);
-      if (withoutReplays) query = query.where("replay_of", "is", null);
-      if (limit !== undefined) query = query.limit(limit);
-      const summaries = await this.#summaries(await query.execute());
-      return failed ? summaries.filter(({ status }) => status !== "running") : summaries;
+  runs({ session, failed, withoutReplays, limit = Infinity }: RunFilter): Promise<RunSummary[]> {
+    const { engine } = this;
+    const isWanted = sql`scope = ${engine.scope}
+      ${session === undefined ? sql`` : sql`and session = ${session}`}
+      ${failed ? sql`and status in ('failed', 'running')` : sql``}
+      ${withoutReplays ? sql`and replay_of is null` : sql``}`;
+    return guarded(engine, async () => {
+      const found: RunSummary[] = [];
+      // Only reading an open run tells whether it was interrupted, so a page may yield fewer than it holds.
+      for (let older = sql``; found.length < limit;) {
+        const wanted = Math.min(RUNS_PER_PAGE, limit - found.length);
+        const rows = await engine.query<SummaryRow>(sql`
+          select ${SUMMARY_COLUMNS} from ivralo_runs where ${isWanted} ${older} order by seq desc limit ${wanted}`);
+        const summaries = await new RunReader(engine).summaries(rows);
+        found.push(...summaries.filter(({ status }) => !failed || status !== "running"));
+        if (rows.length < wanted) break;
+        older = sql`and seq < ${rows.at(-1)!.seq}`;
+      }
+      return found;
     });
   }
 
   /** Most recently used first. */
   sessions(limit: number): Promise<SessionSummary[]> {
-    const { db, scope } = this.engine;
+    const { query, scope } = this.engine;
     return guarded(this.engine, async () => {
-      const rows = await db.selectFrom("sessions")
-        .innerJoin("runs as first", "first.seq", "first_run")
-        .innerJoin("runs as last", "last.seq", "last_run")
-        .select([
-          "name",
-          "runs",
-          "cost_usd",
-          "unpriced",
-          "local",
-          "first.texts",
-          "first.detail",
-          "last.started_at",
-        ])
-        .where("scope", "=", scope)
-        .orderBy("last_run", "desc")
-        .limit(limit)
-        .execute();
-      const firstRuns = await unpackRows<RunSummary>(db, rows);
+      const rows = await query<Packed & CostColumns & { name: string; runs: number; started_at: number }>(sql`
+        select s.name, s.runs, s.cost_usd, s.unpriced, s.local, oldest.texts, oldest.detail, newest.started_at
+        from (select * from ivralo_sessions where scope = ${scope} order by last_run desc limit ${limit}) as s
+        join ivralo_runs as newest on newest.seq = s.last_run
+        join ivralo_runs as oldest on oldest.seq =
+          (select seq from ivralo_runs where scope = s.scope and session = s.name order by seq limit 1)
+        order by s.last_run desc`);
+      const firstRuns = await unpackRows<Detail>(query, rows);
       return rows.map((row, i) => ({
         name: row.name,
-        firstRequest: firstRuns[i]?.prompt ?? "",
+        firstRequest: firstRuns[i]!.prompt,
         runs: row.runs,
-        cost: { usd: row.cost_usd, unpriced: row.unpriced > 0, local: row.local > 0 },
+        cost: costIn(row),
         lastUsedAt: row.started_at,
       }));
     });
@@ -85,74 +92,51 @@ export class History {
   /** The ids that begin with these lower-case hex digits, in any session. */
   idsStartingWith(prefix: string): Promise<string[]> {
     return guarded(this.engine, async () => {
-      const rows = await this.engine.db.selectFrom("runs").select("id")
-        .where("id", ">=", prefix.padEnd(32, "0")).where("id", "<=", prefix.padEnd(32, "f"))
-        .limit(5).execute();
+      const rows = await this.engine.query<{ id: string }>(sql`
+        select id from ivralo_runs where id between ${prefix.padEnd(32, "0")} and ${prefix.padEnd(32, "f")}
+        order by id limit 5`);
       return rows.map(({ id }) => id);
     });
   }
 
   /** `texts` lets several runs share what they have in common. */
-  run(id: string, texts?: Map<string, string>): Promise<Run | undefined> {
-    return guarded(this.engine, () => this.#load(id, texts));
+  async run(id: string, texts?: Texts): Promise<Run | undefined> {
+    return (await this.#select(sql`id = ${id}`, texts))[0]?.run;
   }
 
   /** This user's runs after `seq`, oldest first, finished or not. No seq is ever used twice. */
   runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]> {
-    const { db, scope } = this.engine;
-    return guarded(this.engine, async () => {
-      const rows = await db.selectFrom("runs").innerJoin("sessions", "sessions.id", "session")
-        .select(["seq", "runs.id"]).where("scope", "=", scope).where("seq", ">", seq)
-        .orderBy("seq").limit(limit).execute();
-      const texts = new Map<string, string>();
-      const found = [];
-      for (const { seq, id } of rows) {
-        const run = await this.#load(id, texts);
-        if (run) found.push({ seq, run });
-      }
-      return found;
-    });
+    return this.#select(sql`scope = ${this.engine.scope} and seq > ${seq} order by seq limit ${limit}`);
   }
 
   async thread(run: Run): Promise<Thread> {
-    const texts = new Map<string, string>();
-    const earlier: Run[] = [];
-    for (let id = run.follows; id !== null;) {
-      const before = await this.run(id, texts);
-      if (before) earlier.push(before);
-      id = before?.follows ?? null;
-    }
-    return { run, earlier: earlier.reverse() };
+    if (run.follows === null) return { run, earlier: [] };
+    // `union` takes no run twice, so even a damaged chain that runs in a circle comes to an end.
+    const chain = await this.#select(sql`id <> ${run.id} and seq in (
+      with recursive chain (seq) as (
+        select seq from ivralo_runs where id = ${run.follows}
+        union select (select follows from ivralo_runs where seq = chain.seq) from chain
+      ) select seq from chain
+    ) order by seq`);
+    return { run, earlier: chain.map(({ run }) => run) };
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return this.engine.db.destroy();
+    return guarded(this.engine, () => this.engine.close());
   }
 
-  async #load(id: string, texts?: Map<string, string>): Promise<Run | undefined> {
-    const { db } = this.engine;
-    const readRow = (): Promise<RunRow | undefined> =>
-      db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();
-    let row = await readRow();
-    const isLetGo = row?.status === "running" && !await this.engine.isHeld(id);
-    // The run may have ended properly just before the lock was looked at.
-    if (isLetGo) row = await readRow();
-    if (!row) return undefined;
-    const stepRows = await db.selectFrom("steps").selectAll().where("run", "=", row.seq).orderBy("n")
-      .execute();
-    const [summary] = await unpackRows<RunSummary>(db, [row], texts);
-    const { totals: _totals, ...fields } = summary!;
-    const run = { ...fields, steps: (await unpackRows<Step[]>(db, stepRows, texts)).flat() };
-    if (isLetGo && run.status === "running") markInterrupted(run);
-    return run;
+  #select(condition: Sql, texts?: Texts): Promise<{ seq: number; run: Run }[]> {
+    return guarded(this.engine, async () => {
+      const rows = await this.engine.query<RunRow>(sql`select * from ivralo_runs where ${condition}`);
+      const runs = await new RunReader(this.engine, texts).runs(rows);
+      return runs.flatMap((run, i) => run ? [{ seq: rows[i]!.seq, run }] : []);
+    });
   }
+}
 
-  /** A run's totals are stored when it ends, so those of an open one come from its steps. */
-  async #summaries(rows: RunRow[]): Promise<RunSummary[]> {
-    const summaries = await unpackRows<RunSummary>(this.engine.db, rows);
-    return Promise.all(summaries.map(async (summary) => {
-      const open = summary.status === "running" && await this.#load(summary.id);
-      return open ? summarise(open) : summary;
-    }));
-  }
+function closingOnFailure<T>(engine: Engine, work: () => Promise<T>): Promise<T> {
+  return guarded(engine, work).catch(async (error) => {
+    await engine.close();
+    throw error;
+  });
 }

@@ -1,55 +1,58 @@
-import type { ColumnDefinitionBuilder, Kysely } from "kysely";
 import type { Engine } from "./engine.ts";
-import type { Tables } from "./tables.ts";
 
-type Migration = (db: Kysely<Tables>, kind: Engine["kind"]) => Promise<void>;
+const TYPES = {
+  sqlite: { serial: "integer primary key autoincrement", bytes: "blob", code: "text" },
+  // Ids are looked up by range, which a language's collation would upset: in Danish, "aa" follows "z".
+  postgres: { serial: "serial primary key", bytes: "bytea", code: 'text collate "C"' },
+};
 
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
-const primary = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.primaryKey();
-
-/** The migration at index N takes a history from format N to N + 1. A released one is never edited. */
-export const MIGRATIONS: Migration[] = [
-  async ({ schema }, kind) => {
-    const serial = kind === "sqlite" ? "integer" : "serial";
-    const bytes = kind === "sqlite" ? "blob" : "bytea";
-    await schema.createTable("sessions")
-      .addColumn("id", serial, primary)
-      .addColumn("scope", "text", required)
-      .addColumn("name", "text", required)
-      .addColumn("runs", "integer", required)
-      .addColumn("first_run", "integer", required)
-      .addColumn("last_run", "integer", required)
-      .addColumn("cost_usd", "double precision", required)
-      .addColumn("unpriced", "integer", required)
-      .addColumn("local", "integer", required)
-      .addUniqueConstraint("sessions_by_name", ["scope", "name"])
-      .execute();
-    await schema.createIndex("sessions_by_use").on("sessions").columns(["scope", "last_run"]).execute();
-    await schema.createTable("runs")
-      .addColumn(
-        "seq",
-        serial,
-        (column) => kind === "sqlite" ? primary(column).autoIncrement() : primary(column),
-      )
-      .addColumn("id", "text", (column) => column.notNull().unique())
-      .addColumn("session", "integer", required)
-      .addColumn("replay_of", "text")
-      .addColumn("status", "text", required)
-      .addColumn("started_at", "double precision", required)
-      .addColumn("texts", "text", required)
-      .addColumn("detail", bytes, required)
-      .execute();
-    await schema.createIndex("runs_by_session").on("runs").columns(["session", "seq"]).execute();
-    await schema.createTable("steps")
-      .addColumn("run", "integer", required)
-      .addColumn("n", "integer", required)
-      .addColumn("texts", "text", required)
-      .addColumn("detail", bytes, required)
-      .addPrimaryKeyConstraint("steps_by_run", ["run", "n"])
-      .execute();
-    await schema.createTable("texts")
-      .addColumn("key", "text", primary)
-      .addColumn("body", bytes, required)
-      .execute();
-  },
-];
+/** The statements at index N take a history from format N to N + 1. Released ones are never edited. */
+export function migrations(kind: Engine["kind"]): string[][] {
+  const { serial, bytes, code } = TYPES[kind];
+  const cost = `cost_usd double precision not null default 0,
+    unpriced integer not null default 0,
+    local integer not null default 0`;
+  return [[
+    "create table ivralo_format (version integer not null)",
+    `create table ivralo_sessions (
+      scope ${code} not null,
+      name ${code} not null,
+      runs integer not null,
+      last_run integer not null,
+      ${cost},
+      primary key (scope, name)
+    )`,
+    "create index ivralo_sessions_by_use on ivralo_sessions (scope, last_run)",
+    `create table ivralo_runs (
+      seq ${serial},
+      id ${code} not null unique,
+      scope ${code} not null,
+      session ${code} not null,
+      follows integer,
+      replay_of text,
+      status text not null,
+      started_at double precision not null,
+      ${cost},
+      texts text not null,
+      detail ${bytes} not null,
+      step_texts text not null default '',
+      steps ${bytes}
+    )`,
+    "create index ivralo_runs_by_scope on ivralo_runs (scope, seq)",
+    "create index ivralo_runs_by_session on ivralo_runs (scope, session, seq)",
+    "create index ivralo_failures_by_scope on ivralo_runs (scope, seq) where status in ('failed', 'running')",
+    `create index ivralo_failures_by_session on ivralo_runs (scope, session, seq)
+      where status in ('failed', 'running')`,
+    `create table ivralo_steps (
+      run integer not null references ivralo_runs on delete cascade,
+      n integer not null,
+      texts text not null,
+      detail ${bytes} not null,
+      primary key (run, n)
+    )`,
+    `create table ivralo_texts (key ${code} primary key, body ${bytes} not null)`,
+    ...kind === "postgres"
+      ? ["create table ivralo_heartbeats (run text primary key, at timestamptz not null)"]
+      : [],
+  ]];
+}

@@ -1,53 +1,86 @@
-import { Kysely } from "kysely";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
-import { Failed, failureOf } from "../record/failure.ts";
-import type { Engine } from "./engine.ts";
-import { sqliteDialect } from "./sqlite-dialect.ts";
+import type { StatementSync } from "node:sqlite";
+import type { Engine, Release } from "./engine.ts";
+import { isRunLocked, lockRun, removeStaleLocks } from "./run-locks.ts";
+import { type Query, type Sql, sql } from "./sql.ts";
+import { explainSqliteFault } from "./sqlite-faults.ts";
+import { type Connection, connectToRead, connectToWrite, pragma } from "./sqlite-file.ts";
 
 export const HISTORY_FILE = "history.db";
 
-/** History in a file in `folder`, which is made if it is not there. */
-export function sqliteEngine(folder: string): Engine {
-  const place = join(folder, HISTORY_FILE);
-  const lockOf = (runId: string): string => join(folder, `${runId}.lock`);
-  const explain = (error: unknown): Failed =>
-    error instanceof Failed
-      ? error
-      : new Failed("UNAVAILABLE", `Cannot use the history in ${place}: ${failureOf(error).message}`);
+/** History in a file in `folder`. The file is made if it is not there. */
+export class SqliteEngine implements Engine {
+  readonly kind = "sqlite";
+  readonly scope = "";
+  readonly place: string;
+  readonly #statements = new Map<string, StatementSync>();
+  #connection: Connection;
+  #turn: Promise<unknown> = Promise.resolve();
 
-  let database: DatabaseSync;
-  try {
-    database = new DatabaseSync(place);
-    // `auto_vacuum` takes effect only before the first table is made. It is what lets `prune` shrink the file.
-    database.exec(`
-      pragma busy_timeout = 30000;
-      pragma auto_vacuum = incremental;
-      pragma journal_mode = wal;
-      pragma synchronous = normal;
-    `);
-  } catch (error) {
-    throw explain(error);
+  constructor(private folder: string) {
+    this.place = join(folder, HISTORY_FILE);
+    try {
+      this.#connection = connectToRead(this.place);
+    } catch (error) {
+      throw this.explain(error);
+    }
   }
 
-  return {
-    kind: "sqlite",
-    db: new Kysely({ dialect: sqliteDialect(database) }),
-    place,
-    scope: "",
-    explain,
-    // The system drops a file lock when its process dies, however it dies.
-    hold(runId) {
-      const lock = Deno.openSync(lockOf(runId), { create: true, write: true });
-      lock.lockSync(true);
-      return Promise.resolve(() => {
-        lock.close();
-        Deno.removeSync(lockOf(runId));
-      });
-    },
-    async isHeld(runId) {
-      using lock = await Deno.open(lockOf(runId)).catch(() => null);
-      return lock !== null && !lock.tryLockSync(false);
-    },
-  };
+  readonly query = <Row>({ text, values }: Sql): Promise<Row[]> =>
+    Promise.try(() => {
+      const statement = this.#statements.getOrInsertComputed(text, () =>
+        this.#connection.database.prepare(text));
+      return statement.all(...values) as Row[];
+    });
+
+  async allowWrites(): Promise<void> {
+    this.#statements.clear();
+    this.#connection = { database: await connectToWrite(this.place, this.#connection), isWritable: true };
+  }
+
+  transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    const result = this.#turn.then(async () => {
+      // A transaction that takes the write lock only later cannot wait for it, and fails at once.
+      await this.query(sql`begin immediate`);
+      try {
+        const value = await work(this.query);
+        await this.query(sql`commit`);
+        return value;
+      } catch (error) {
+        // After some errors, such as a full disk, SQLite has rolled back by itself.
+        if (this.#connection.database.isTransaction) await this.query(sql`rollback`);
+        throw error;
+      }
+    });
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  hold(runId: string): Promise<Release> {
+    return Promise.resolve(lockRun(this.folder, runId));
+  }
+
+  isHeld(runId: string): Promise<boolean> {
+    return Promise.resolve(isRunLocked(this.folder, runId));
+  }
+
+  async scrub(): Promise<void> {
+    await this.transaction(() => Promise.resolve(removeStaleLocks(this.folder)));
+    await this.query(sql`pragma wal_checkpoint(truncate)`);
+  }
+
+  size(): Promise<number> {
+    const { database } = this.#connection;
+    return Promise.resolve(Number(pragma(database, "page_count")) * Number(pragma(database, "page_size")));
+  }
+
+  explain(error: unknown): Error {
+    return explainSqliteFault(this.place, error);
+  }
+
+  async close(): Promise<void> {
+    await this.#turn;
+    const { database } = this.#connection;
+    if (database.isOpen) database.close();
+  }
 }

@@ -1,85 +1,118 @@
-import type { Kysely } from "kysely";
+import { Failed } from "../record/failure.ts";
 import type { RunWriter } from "../record/recorder.ts";
 import type { Run, Step } from "../record/run.ts";
-import { costOf, summarise } from "../record/summary.ts";
-import { compress, Packer } from "./codec.ts";
-import { type Engine, guarded } from "./engine.ts";
-import type { Packed, Tables } from "./tables.ts";
+import { type Cost, costOf } from "../record/summary.ts";
+import { compress, type Lifted, Packer } from "./codec.ts";
+import { type Engine, guarded, type Release } from "./engine.ts";
+import { detailOf } from "./run-rows.ts";
+import { type Query, sql } from "./sql.ts";
+import { storeTexts } from "./texts.ts";
 
 /** Writes one run to history, a transaction at a time. */
 export class HistoryWriter implements RunWriter {
   readonly #packer = new Packer();
-  #run = 0;
-  #session = 0;
-  #release: (() => void) | undefined;
+  /** A step's row keeps every text that it ever had, so `prune` sweeps none that the packer counts on. */
+  readonly #stepRows = new Map<number, { lifted: Lifted; usd: number }>();
+  readonly #counted = { unpriced: false, local: false };
+  #seq = 0;
+  #session = "";
+  #release: Release | undefined;
 
   constructor(private engine: Engine) {}
 
-  async begin(run: Run): Promise<void> {
-    this.#release = await guarded(this.engine, () => this.engine.hold(run.id));
-    await this.#store(summarise(run), async (db, packed) => {
-      const fresh = { runs: 1, first_run: 0, last_run: 0, cost_usd: 0, unpriced: 0, local: 0 };
-      const session = await db.insertInto("sessions")
-        .values({ scope: this.engine.scope, name: run.session, ...fresh })
-        .onConflict((on) =>
-          on.columns(["scope", "name"]).doUpdateSet((eb) => ({ runs: eb("sessions.runs", "+", 1) }))
-        )
-        .returning(["id", "first_run"])
-        .executeTakeFirstOrThrow();
-      const { id, replayOf: replay_of, status, startedAt: started_at } = run;
-      const { seq } = await db.insertInto("runs")
-        .values({ id, session: session.id, replay_of, status, started_at, ...packed })
-        .returning("seq")
-        .executeTakeFirstOrThrow();
-      await db.updateTable("sessions")
-        .set({ first_run: session.first_run || seq, last_run: seq })
-        .where("id", "=", session.id)
-        .execute();
-      [this.#run, this.#session] = [seq, session.id];
+  begin(run: Run): Promise<void> {
+    const { scope } = this.engine;
+    this.#session = run.session;
+    return this.#write(() => this.#packer.pack(detailOf(run)), async (query, { texts, detail }) => {
+      const follows = await seqFollowed(query, run);
+      this.#release = await this.engine.hold(run.id, query);
+      const [row] = await query<{ seq: number }>(sql`
+        insert into ivralo_runs (id, scope, session, follows, replay_of, status, started_at, texts, detail)
+        values ${[
+        run.id,
+        scope,
+        run.session,
+        follows,
+        run.replayOf,
+        run.status,
+        run.startedAt,
+        texts,
+        detail,
+      ]}
+        returning seq`);
+      this.#seq = row!.seq;
+      await query(sql`
+        insert into ivralo_sessions (scope, name, runs, last_run) values ${[scope, run.session, 1, this.#seq]}
+        on conflict (scope, name) do update set runs = ivralo_sessions.runs + 1, last_run = excluded.last_run`);
     });
   }
 
   step(step: Step): Promise<void> {
-    const { usd, unpriced, local } = costOf([step]);
-    return this.#store([step], async (db, packed) => {
-      await db.insertInto("steps")
-        .values({ run: this.#run, n: step.n, ...packed })
-        .onConflict((on) => on.columns(["run", "n"]).doUpdateSet(packed))
-        .execute();
-      if (!usd && !unpriced && !local) return;
-      // Kept up step by step, so that a killed run's cost counts and `sessions` need not read any run.
-      await db.updateTable("sessions")
-        .set((eb) => ({
-          cost_usd: eb("cost_usd", "+", usd),
-          unpriced: eb("unpriced", "+", Number(unpriced)),
-          local: eb("local", "+", Number(local)),
-        }))
-        .where("id", "=", this.#session)
-        .execute();
+    const row = this.#stepRows.getOrInsert(step.n, { lifted: new Map(), usd: 0 });
+    const cost = costOf([step]);
+    return this.#write(() => this.#packer.pack(step, row.lifted), async (query, { texts, detail }) => {
+      await query(sql`
+        insert into ivralo_steps values ${[this.#seq, step.n, texts, detail]}
+        on conflict (run, n) do update set texts = excluded.texts, detail = excluded.detail`);
+      await this.#addCost(query, { ...cost, usd: cost.usd - row.usd });
+      row.usd = cost.usd;
     });
   }
 
   /** Steps compress far better together than one by one, and at no cost to the run while it goes on. */
   async end(run: Run): Promise<void> {
-    const { packed: steps } = await this.#packer.pack(run.steps);
-    const allSteps = { run: this.#run, n: 1, texts: steps.texts, detail: await compress(steps.detail) };
-    await this.#store(summarise(run), async (db, packed) => {
-      await db.deleteFrom("steps").where("run", "=", this.#run).execute();
-      await db.insertInto("steps").values(allSteps).execute();
-      await db.updateTable("runs").set({ status: run.status, ...packed }).where("seq", "=", this.#run)
-        .execute();
+    const pack = () => Promise.all([this.#packer.pack(detailOf(run)), this.#packer.pack(run.steps)]);
+    await this.#write(pack, async (query, [{ texts, detail }, steps]) => {
+      await query(sql`delete from ivralo_steps where run = ${this.#seq}`);
+      await query(sql`
+        update ivralo_runs set status = ${run.status}, texts = ${texts}, detail = ${detail},
+          step_texts = ${steps.texts}, steps = ${await compress(steps.detail)}
+        where seq = ${this.#seq}`);
     });
-    this.#release?.();
+    await this.#letGo();
   }
 
-  async #store(value: unknown, write: (db: Kysely<Tables>, packed: Packed) => Promise<void>): Promise<void> {
-    const { packed, newTexts } = await this.#packer.pack(value);
-    await guarded(this.engine, () =>
-      this.engine.db.transaction().execute(async (tx) => {
-        for (const text of newTexts) {
-          await tx.insertInto("texts").values(text).onConflict((on) => on.doNothing()).execute();
-        }
-        await write(tx, packed);
-      }));
+  /** Kept up step by step, so that a killed run's cost counts and `sessions` need not add up any runs. */
+  async #addCost(query: Query, { usd, unpriced, local }: Cost): Promise<void> {
+    const counted = this.#counted;
+    if (usd === 0 && unpriced <= counted.unpriced && local <= counted.local) return;
+    const added =
+      sql`cost_usd = cost_usd + ${usd}, unpriced = unpriced | ${+unpriced}, local = local | ${+local}`;
+    await query(sql`update ivralo_runs set ${added} where seq = ${this.#seq}`);
+    await query(
+      sql`update ivralo_sessions set ${added} where scope = ${this.engine.scope} and name = ${this.#session}`,
+    );
+    counted.unpriced ||= unpriced;
+    counted.local ||= local;
   }
+
+  async #write<T>(pack: () => Promise<T>, write: (query: Query, packed: T) => Promise<void>): Promise<void> {
+    try {
+      await guarded(this.engine, async () => {
+        const packed = await pack();
+        await this.engine.transaction(async (query) => {
+          await storeTexts(query, this.#packer.takeNewTexts());
+          await write(query, packed);
+        });
+      });
+    } catch (error) {
+      // The run stops here, but its process may live on.
+      await this.#letGo();
+      throw error;
+    }
+  }
+
+  async #letGo(): Promise<void> {
+    const release = this.#release;
+    this.#release = undefined;
+    await release?.();
+  }
+}
+
+async function seqFollowed(query: Query, { follows, replayOf }: Run): Promise<number | null> {
+  if (follows === null) return null;
+  const [row] = await query<{ seq: number }>(sql`select seq from ivralo_runs where id = ${follows}`);
+  // A replay may follow a run that is only in an export.
+  if (row || replayOf) return row?.seq ?? null;
+  throw new Failed("CONFLICT", "This conversation has been pruned from history. Start a new one.");
 }

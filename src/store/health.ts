@@ -1,0 +1,54 @@
+import { Damage, type Engine, guarded } from "./engine.ts";
+import { storedFormat } from "./format.ts";
+import type { History } from "./history.ts";
+import { sql } from "./sql.ts";
+
+export interface Health {
+  kind: Engine["kind"];
+  /** Where the history is, fit to print. */
+  place: string;
+  format: number;
+  bytes: number;
+  /** This user's. */
+  runs: number;
+  /** False where the time was up before everything had been checked. No damage was found either way. */
+  isFullyChecked: boolean;
+}
+
+/** SQLite's own check cannot be stopped, so it is begun only if even a slow disk would finish in time. */
+const CHECKED_BYTES_PER_MS = 30_000;
+const RUNS_PER_PAGE = 20;
+
+/** Checks a history for about `limitMs` at most, and changes nothing. Damage is thrown, as a `Failed`. */
+export function checkHealth(history: History, limitMs: number): Promise<Health> {
+  const { engine } = history;
+  const { kind, place, scope, query } = engine;
+  const deadline = performance.now() + limitMs;
+  return guarded(engine, async () => {
+    const [format, bytes] = [await storedFormat(engine, query), await engine.size()];
+    const [total] = await query<{ runs: number | string | null }>(
+      sql`select sum(runs) as runs from ivralo_sessions where scope = ${scope}`,
+    );
+    const isTooLarge = kind === "sqlite" && bytes > limitMs * CHECKED_BYTES_PER_MS;
+    if (kind === "sqlite" && !isTooLarge) await checkPages(engine);
+    const isFullyChecked = await readsToTheEnd(history, deadline) && !isTooLarge;
+    return { kind, place, format, bytes, runs: Number(total?.runs ?? 0), isFullyChecked };
+  });
+}
+
+async function checkPages({ query }: Engine): Promise<void> {
+  const [row] = await query<{ quick_check: string }>(sql`pragma quick_check(1)`);
+  if (row?.quick_check !== "ok") throw new Damage("its pages do not fit together");
+}
+
+/** Reading a run checks the checksums of its steps and texts. */
+async function readsToTheEnd(history: History, deadline: number): Promise<boolean> {
+  for (let after = 0; performance.now() < deadline;) {
+    const last = (await history.runsAfter(after, RUNS_PER_PAGE)).at(-1);
+    if (!last) return true;
+    after = last.seq;
+    // SQLite never waits, so the checks that run beside this one get their turn here.
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  return false;
+}

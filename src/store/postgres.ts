@@ -1,0 +1,169 @@
+import pg from "pg";
+import { Failed, failureOf, UsageError } from "../record/failure.ts";
+import { Damage, type Engine, type Release } from "./engine.ts";
+import { type Query, type Sql, sql } from "./sql.ts";
+
+export interface Patience {
+  connectMs: number;
+  queryMs: number;
+  /** A run whose heartbeat has been silent for this long was interrupted. */
+  silenceMs: number;
+}
+
+const PATIENCE: Patience = { connectMs: 10_000, queryMs: 30_000, silenceMs: 30_000 };
+const BEATS_PER_SILENCE = 6;
+/** How long tidying up may wait for a server that has gone quiet. */
+const FAREWELL_MS = 1000;
+/** Names ivralo's advisory locks: "ivra" in ASCII. */
+const LOCK = sql`1769370209`;
+const OUT_OF_SPACE = "53100";
+const NOT_ALLOWED = "42501";
+
+/** History in a database that a team shares. Each project, role and login name has its own sessions. */
+export class PostgresEngine implements Engine {
+  readonly kind = "postgres";
+  readonly place: string;
+  readonly scope: string;
+  readonly #pool: pg.Pool;
+
+  constructor(url: string, project: string, login: string, private patience: Patience = PATIENCE) {
+    const { user, host, port, database } = parseAddress(url, login);
+    this.place = `postgres://${user}@${host}:${port}/${database}`;
+    this.scope = JSON.stringify([project, user, login]);
+    this.#pool = new pg.Pool({
+      connectionString: url,
+      fallback_application_name: "ivralo",
+      connectionTimeoutMillis: patience.connectMs,
+      query_timeout: patience.queryMs,
+      max: 3,
+    });
+    // A broken connection fails the query that next needs it. Unheard, its event would end the process.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  readonly query: Query = (statement) => queryOn(this.#pool)(statement);
+
+  allowWrites(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async transaction<T>(work: (query: Query) => Promise<T>, { alone } = { alone: false }): Promise<T> {
+    const client = await this.#pool.connect();
+    const query = queryOn(client);
+    try {
+      // A client that freezes while it has the lock is thrown out before those who wait for it give up.
+      const idleMs = Math.ceil(this.patience.queryMs / 2);
+      await client.query(
+        `begin isolation level read committed; set local idle_in_transaction_session_timeout = ${idleMs}`,
+      );
+      await query(
+        alone
+          ? sql`select pg_advisory_xact_lock(${LOCK})`
+          : sql`select pg_advisory_xact_lock_shared(${LOCK}), pg_advisory_xact_lock(${LOCK}, hashtext(${this.scope}))`,
+      );
+      const value = await work(query);
+      await query(sql`commit`);
+      client.release();
+      return value;
+    } catch (error) {
+      // Dropping the connection rolls back, with no wait for a server that may hang.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  async hold(runId: string, query: Query): Promise<Release> {
+    const beat = sql`
+      insert into ivralo_heartbeats values (${runId}, clock_timestamp())
+      on conflict (run) do update set at = excluded.at`;
+    await query(beat);
+    // A lost beat stops nothing: the run's own next write finds out whether the server is there.
+    const timer = setInterval(
+      () => this.query(beat).catch(() => {}),
+      this.patience.silenceMs / BEATS_PER_SILENCE,
+    );
+    return () => {
+      clearInterval(timer);
+      return briefly(this.query(sql`delete from ivralo_heartbeats where run = ${runId}`));
+    };
+  }
+
+  async isHeld(runId: string, query: Query): Promise<boolean> {
+    return (await query(sql`select 1 from ivralo_heartbeats where run = ${runId} and ${this.#isRecent()}`))
+      .length > 0;
+  }
+
+  /** Deleted rows are the server's to vacuum. */
+  async scrub(): Promise<void> {
+    await this.query(sql`delete from ivralo_heartbeats where not ${this.#isRecent()}`);
+  }
+
+  async size(): Promise<number> {
+    const [row] = await this.query<{ bytes: string }>(sql`
+      select sum(pg_total_relation_size(oid)) as bytes from pg_class
+      where relkind = 'r' and starts_with(relname, 'ivralo_') and pg_table_is_visible(oid)`);
+    return Number(row?.bytes);
+  }
+
+  explain(error: unknown): Error {
+    if (error instanceof Failed || error instanceof UsageError) return error;
+    // A name with several addresses fails with one error for each.
+    const { code, message } = failureOf(error instanceof AggregateError ? error.errors[0] : error);
+    const state = error instanceof pg.DatabaseError ? error.code ?? "" : "";
+    const failed = (as: Failed["code"], advice: string): Failed =>
+      new Failed(as, `Cannot use the history in ${this.place}: ${message}. ${advice}`);
+    if (error instanceof Damage) return failed("PARSE_ERROR", "It is damaged: restore it from a backup.");
+    if (state === OUT_OF_SPACE) return failed("RESOURCE_EXHAUSTED", "Free some space on the server.");
+    if (state === NOT_ALLOWED) {
+      return failed("PERMISSION_DENIED", "Have the role granted the ivralo_ tables.");
+    }
+    if (state.startsWith("28")) {
+      return failed("UNAUTHENTICATED", "Check the user and password in IVRALO_DATABASE_URL.");
+    }
+    return failed(
+      code === "INTERNAL" ? "UNAVAILABLE" : code,
+      "What was stored is safe. Check that the server is up, and IVRALO_DATABASE_URL.",
+    );
+  }
+
+  close(): Promise<void> {
+    return briefly(this.#pool.end());
+  }
+
+  /** By the server's clock, which all machines agree on. */
+  #isRecent(): Sql {
+    return sql`at > clock_timestamp() - make_interval(secs => ${this.patience.silenceMs / 1000})`;
+  }
+}
+
+/** Neither the URL nor the driver's complaint is repeated, since either may hold the password. */
+function parseAddress(url: string, login: string): Pick<pg.Client, "user" | "host" | "port" | "database"> {
+  try {
+    // A `/`, `?` or `#` in the password would have part of it taken for the host or the database.
+    if (/^postgres(ql)?:\/\/[^/?#]*([/?][^@#]*)?$/i.test(url)) {
+      pg.defaults.user = login;
+      return new pg.Client({ connectionString: url });
+    }
+  } catch {
+    // As below.
+  }
+  throw new UsageError(
+    "IVRALO_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
+      "with any / ? # or @ in its parts percent-encoded, and name only certificate files that exist.",
+  );
+}
+
+function queryOn(connection: pg.Pool | pg.PoolClient): Query {
+  return async ({ text, values }) => {
+    let n = 0;
+    return (await connection.query(text.replaceAll("?", () => `$${++n}`), values)).rows;
+  };
+}
+
+/** Waits a moment for something that need not succeed. */
+function briefly(work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, FAREWELL_MS);
+    work.catch(() => {}).then(() => resolve(clearTimeout(timer)));
+  });
+}

@@ -1,0 +1,102 @@
+// Opening history's file: first so that nothing changes, and for writing only once its format is known.
+import { dirname } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { Failed, failureOf } from "../record/failure.ts";
+import { entryAt } from "../workspace/root.ts";
+import { Damage } from "./engine.ts";
+import { BUSY, CANNOT_WRITE } from "./sqlite-faults.ts";
+
+const LOCK_WAIT_MS = 60_000;
+
+export interface Connection {
+  database: DatabaseSync;
+  /** False where writing needs a new connection. */
+  isWritable: boolean;
+}
+
+export function connectToRead(path: string): Connection {
+  refuseLinks(path);
+  // The last connection to close folds the log into the file and removes it, unless it is read-only.
+  // That is how to leave no log where there was none, and how to leave alone one that is there.
+  const hasLog = Boolean(entryAt(`${path}-wal`)?.size);
+  try {
+    return { database: connect(path, hasLog), isWritable: !hasLog };
+  } catch (error) {
+    if (hasLog || !entryAt(path) || !CANNOT_WRITE.test(failureOf(error).message)) throw error;
+    return { database: copyInMemory(path), isWritable: false };
+  }
+}
+
+export async function connectToWrite(path: string, reading: Connection): Promise<DatabaseSync> {
+  const database = reading.isWritable ? reading.database : connect(path, false);
+  if (!reading.isWritable) reading.database.close();
+  const folder = dirname(path);
+  const { dev, mode } = Deno.lstatSync(folder);
+  // Some file systems have no modes to set.
+  if (mode !== null && mode & 0o077) await Deno.chmod(folder, 0o700).catch(() => {});
+
+  // Asking what kind of disk this is takes long, so the file notes the device that it was asked for.
+  const device = dev | 0 || 1;
+  if (pragma(database, "user_version") !== device) await suitDevice(database, folder, device);
+  const durability = pragma(database, "journal_mode") === "wal" ? "normal" : "full";
+  database.exec(`pragma synchronous = ${durability}; pragma secure_delete = on`);
+  return database;
+}
+
+export function pragma(database: DatabaseSync, name: string): unknown {
+  return Object.values(database.prepare(`pragma ${name}`).get() ?? {})[0];
+}
+
+/** A cloned repository may bring a `.ivralo` of its own. */
+function refuseLinks(path: string): void {
+  const link = ["", "-wal", "-shm", "-journal"].map((ending) => path + ending)
+    .find((file) => entryAt(file)?.isFile === false);
+  if (link) {
+    throw new Failed("PERMISSION_DENIED", `${link} is a link or a folder, not a file of its own. Remove it.`);
+  }
+}
+
+function connect(path: string, readOnly: boolean): DatabaseSync {
+  const database = new DatabaseSync(path, { readOnly, timeout: LOCK_WAIT_MS });
+  try {
+    return vetted(database);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** SQLite cannot read a file in WAL mode without making others beside it, which a read-only disk refuses. */
+function copyInMemory(path: string): DatabaseSync {
+  const database = new DatabaseSync(":memory:") as DatabaseSync & { deserialize(image: Uint8Array): void };
+  // These two bytes of the header say "WAL" with a 2.
+  database.deserialize(Deno.readFileSync(path).fill(1, 18, 20));
+  return vetted(database);
+}
+
+/** A planted trigger could drop what is written, and a view in a table's place could never end. */
+function vetted(database: DatabaseSync): DatabaseSync {
+  const planted = database.prepare(
+    "select 1 from sqlite_schema where type = 'trigger' or type = 'view' and name like 'ivralo%'",
+  ).get();
+  if (planted) throw new Damage("it holds a trigger or a view that ivralo did not make");
+  return database;
+}
+
+/** WAL needs memory that all writers share, so between machines it would ruin the file. */
+async function suitDevice(database: DatabaseSync, folder: string, device: number): Promise<void> {
+  const { mayBeNetworkMount } = await import("./network-mount.ts");
+  const journal = mayBeNetworkMount(folder) ? "delete" : "wal";
+  for (const deadline = Date.now() + LOCK_WAIT_MS;;) {
+    try {
+      // `auto_vacuum` gives free pages back to the disk, if it is set before anything else is written.
+      return database.exec(
+        `pragma auto_vacuum = full; pragma journal_mode = ${journal}; pragma user_version = ${device}`,
+      );
+    } catch (error) {
+      // A change of journal does not wait its turn as other writes do.
+      if (!BUSY.test(failureOf(error).message) || Date.now() > deadline) throw error;
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * 20));
+    }
+  }
+}
