@@ -1,0 +1,80 @@
+// Looks for simple arithmetic that gives a claimed number. With enough tries any number can be made, so
+// the operands are tried in the order in which the words point to them, and only until a hit could be luck.
+import { type Operation, operationsFor } from "./formulas.ts";
+import { type Operand, operandSets } from "./operands.ts";
+import type { Pointer } from "./pointer.ts";
+import { type ClaimedQuantity, factors, roundsTo, tolerance } from "./spellings.ts";
+
+/** The search ends when the tries so far had this chance of a hit by luck. */
+const MOST_LUCK = 0.05;
+/** An operation that no word calls for uses up that allowance so many times as fast. */
+const UNCUED_COST = 30;
+/** The share of results that fall within a factor of e of any one number, roughly. */
+const CROWDING = 0.25;
+const LEAST_SCORE = 0.1;
+/** Operands are not tried whose score is less than this share of the best. */
+const LEAST_SHARE_OF_BEST = 0.4;
+const MOST_TERMS_WRITTEN = 8;
+
+export interface Derivation {
+  operands: Operand[];
+  formula: string;
+  score: number;
+}
+
+export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Pointer): Derivation | undefined {
+  if (claimed.value === 0) return undefined;
+  const sets = [...operandSets(pointer)].sort((a, b) => b.score - a.score);
+  const leastScore = Math.max(LEAST_SCORE, (sets[0]?.score ?? 0) * LEAST_SHARE_OF_BEST);
+  const chance = CROWDING * 2 * tolerance(claimed) / claimed.value;
+  const operations = operationsFor(claimed, sentence);
+
+  for (const wantsCue of [true, false]) {
+    let luck = 0;
+    for (const { operands, score } of sets) {
+      if (score < leastScore || luck > MOST_LUCK) break;
+      for (const [operation, isCued] of operations) {
+        if (isCued !== wantsCue || operation.isOrdered && operands.length > 2) continue;
+        luck += isCued ? chance : chance * UNCUED_COST;
+        if (!isCued && luck > MOST_LUCK) break;
+        const formula = formulaFor(claimed, operation, operands);
+        if (formula) return { operands, formula, score };
+      }
+    }
+  }
+}
+
+function formulaFor(claimed: ClaimedQuantity, operation: Operation, operands: Operand[]): string | undefined {
+  const figures = operands.map(({ figure }) => figure);
+  const [first] = figures;
+  if (!first || figures.some(({ unit }) => (unit === "%") !== (first.unit === "%"))) return undefined;
+  const scales = operation.isRatio ? [1] : factors(claimed, first).filter((factor) => factor !== 0.01);
+  // Brackets and minus signs are not always meant as arithmetic: costs are often written so.
+  for (const isSigned of figures.some(({ negative }) => negative) ? [true, false] : [false]) {
+    for (const ordered of operation.isOrdered ? [figures, figures.toReversed()] : [figures]) {
+      const values = ordered.map(({ value, scale, negative }) =>
+        (isSigned && negative ? -value : value) * scale / first.scale
+      );
+      const result = operation.apply(values);
+      const isResult = (factor: number): boolean =>
+        roundsTo(Math.abs(result) / factor, claimed) &&
+        // Adding next to nothing to a number that is there already derives nothing.
+        (operation.isRatio || !values.some((value) => roundsTo(Math.abs(value) / factor, claimed)));
+      const isOtherWayRound = operation.isOrdered && !operation.isRatio && result < 0 !== claimed.negative &&
+        operation.apply(values.toReversed()) === -result;
+      if (isOtherWayRound || !scales.some(isResult)) continue;
+      return `${write(operation, values)} = ${inFigures(result)}`;
+    }
+  }
+}
+
+function write(operation: Operation, values: number[]): string {
+  const terms = values.map((value) => value < 0 ? `(${inFigures(value)})` : inFigures(value));
+  if (terms.length <= MOST_TERMS_WRITTEN) return operation.write(terms);
+  const middle = ` + ${terms.slice(3, -1).join(" + ")} + `;
+  return operation.write(terms).replace(middle, ` + … ${terms.length - 4} more … + `);
+}
+
+function inFigures(value: number): string {
+  return String(Number(Math.abs(value) < 1 ? value.toPrecision(4) : value.toFixed(4)));
+}

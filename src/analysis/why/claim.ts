@@ -1,0 +1,61 @@
+// What `why` finds, as the views get it.
+
+export type Verdict = "found" | "derived" | "from_prompt" | "unsupported";
+
+/** Offsets in a text. `end` is just past the last character. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One line that a model was shown. */
+export interface Citation {
+  /** The id of the run that holds `step`, which may be one that this run follows. */
+  run: string;
+  step: number;
+  member: string;
+  /** The members through whom it reached the answer, from the lead down to `member`. */
+  chain: string[];
+  /** A tool's name, or `prompt` or `instructions`. */
+  tool: string;
+  text: string;
+  /** The parts of `text` that match. */
+  marks: Span[];
+  file?: string;
+  line?: number;
+  url?: string;
+  /** Of the file when it was read. */
+  hash?: string;
+  /** The file has changed or gone since. Set by the command, which may look. */
+  changed?: true;
+}
+
+/** Why the nearest thing is no source. */
+export type Shortfall = "differs" | "other_subject" | "own_words" | "report" | "not_shown" | "failed";
+
+export interface Nearest extends Citation {
+  shortfall: Shortfall;
+}
+
+export interface Support {
+  verdict: Verdict;
+  /** Best first; the operands where `derived`; none where `unsupported`. */
+  sources: Citation[];
+  /** How a derived number comes about, such as `(120 + 80) / 2 = 100`. */
+  formula?: string;
+  nearest?: Nearest;
+}
+
+/** A number or a sentence, at its offsets in the answer. */
+export interface Claim extends Span, Support {
+  kind: "number" | "sentence";
+  text: string;
+}
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
+export function spanOf(match: RegExpExecArray): Span {
+  return { start: match.index, end: match.index + match[0].length };
+}

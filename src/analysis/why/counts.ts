@@ -1,0 +1,52 @@
+// A number that no line holds may count lines: the matches of a search, the files of a list, a table's rows.
+import type { Quantity } from "./numbers.ts";
+import type { Line } from "./outputs.ts";
+import type { Pointer } from "./pointer.ts";
+import { plain } from "./words.ts";
+
+const MOST_OUTPUTS = 3;
+const COUNTED =
+  /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
+
+export interface Count {
+  lines: Line[];
+  formula: string;
+}
+
+export function findCount(claimed: Quantity, sentence: string, pointer: Pointer): Count | undefined {
+  if (claimed.decimals !== 0 || claimed.scale > 1 || claimed.unit === "%" || claimed.value < 2) {
+    return undefined;
+  }
+  const { corpus } = pointer;
+  const after = plain(sentence.slice(claimed.end));
+  const noun = [...pointer.weights.keys()].filter((stem) =>
+    after.split(/\W+/, 4).some((word) => word.startsWith(stem))
+  );
+  const pointedAt = pointer.bestOutputs(MOST_OUTPUTS);
+  const listings = corpus.outputs.filter(({ tool }) => tool === "list_files").slice(-MOST_OUTPUTS);
+
+  const counts: [what: string, Line[]][] = [];
+  if (/^\W+(?:\w+ )?(?:file|dosya)/.test(after)) {
+    counts.push(...listings.map(({ lines }): [string, Line[]] => ["files listed", lines]));
+  }
+  for (const indexes of pointedAt) {
+    const linesAt = (some: number[]): Line[] => some.flatMap((index) => corpus.lines[index] ?? []);
+    const lines = linesAt(indexes).filter(({ text }) => !text.startsWith("exit status"));
+    const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
+    const isListing = lines[0]?.output.tool !== "read_file" && lines[0]?.output.tool !== "read_url";
+    if (COUNTED.test(after) || isTable || isListing && noun.length > 0) counts.push(["lines", lines]);
+    if (isTable) counts.push(["rows under the heading", lines.slice(1)]);
+    if (/file|dosya/.test(after)) {
+      counts.push(["files", [...new Map(lines.map((line) => [line.file, line])).values()]]);
+    }
+    for (const stem of noun) {
+      const inOutput = new Set(indexes);
+      counts.push([
+        `lines with "${stem}"`,
+        linesAt(corpus.withWord(stem).filter((index) => inOutput.has(index))),
+      ]);
+    }
+  }
+  const [what, lines] = counts.find(([, { length }]) => length === claimed.value) ?? [];
+  return lines && { lines, formula: `count of ${what} = ${lines.length}` };
+}

@@ -1,0 +1,84 @@
+// Sorts all the text of a thread into what may support a claim and what may not.
+import type { Run, Thread } from "../../record/run.ts";
+import type { ToolStep } from "../../record/tool-step.ts";
+import type { Shortfall } from "./claim.ts";
+import { Corpus } from "./corpus.ts";
+import { argument, type Output, promptOutput, toolOutput } from "./outputs.ts";
+import { addedLines, OwnWords } from "./own-words.ts";
+
+type Exclusion = Extract<Shortfall, "own_words" | "report" | "not_shown">;
+
+export interface Evidence {
+  /** What tools returned and a model was shown. */
+  shown: Corpus;
+  /** What the user said. */
+  given: Corpus;
+  /** No evidence, but it may tell where an unsupported claim came from. */
+  excluded: [Exclusion, Corpus][];
+}
+
+export function gatherEvidence({ run, earlier }: Thread): Evidence {
+  const runs = [...earlier, run];
+  const ownWords = new OwnWords();
+  const shown: Output[] = [];
+  const own: Output[] = [];
+  const reports: Output[] = [];
+  const unseen: (() => Output)[] = [];
+  const runsOfCommand = new Map<string, Output[]>();
+
+  for (const each of runs) {
+    const wasCarried = carriedTest(each, each !== run);
+    for (const step of each.steps) {
+      if (step.kind !== "tool") continue;
+      ownWords.add(step);
+      if (step.diff !== undefined) own.push(toolOutput(each, step, addedLines(step).join("\n")));
+      else if (step.name === "delegate") reports.push(toolOutput(each, step, step.shown));
+      else if (!wasCarried(step)) unseen.push(() => toolOutput(each, step, step.shown));
+      else {
+        const output = toolOutput(each, step, step.shown);
+        const isOwn = ownWords.testFor(step);
+        const { yes = [], no = [] } = Object.groupBy(output.lines, (line) => isOwn(line) ? "yes" : "no");
+        output.lines = no;
+        shown.push(output);
+        own.push({ ...output, lines: yes });
+        if (step.withheld) unseen.push(() => toolOutput(each, { ...step, failure: null }, step.output));
+
+        const same = runsOfCommand.getOrInsert(argument(step, "command") || `${each.id} ${step.n}`, []);
+        same.push(output);
+        if (step.failure) { for (const before of same.splice(0)) before.failed = true; }
+      }
+    }
+  }
+  return {
+    shown: new Corpus(() => shown),
+    given: new Corpus(() => givenOutputs(runs, run)),
+    excluded: [
+      ["own_words", new Corpus(() => own)],
+      ["report", new Corpus(() => reports)],
+      ["not_shown", new Corpus(() => unseen.map((read) => read()))],
+    ],
+  };
+}
+
+function givenOutputs(runs: Run[], last: Run): Output[] {
+  const [lead] = last.steps;
+  return [
+    promptOutput(last, "instructions", lead?.kind === "member" ? lead.instructions : ""),
+    ...runs.map((run) => promptOutput(run, "prompt", run.prompt)),
+  ];
+}
+
+/** Whether a later request took a step's result to its model, and so on up to the lead. */
+function carriedTest({ steps }: Run, isFollowed: boolean): (step: ToolStep) => boolean {
+  const lastRequest = new Map<number | null, number>();
+  for (const step of steps) if (step.kind === "model" && !step.failure) lastRequest.set(step.parent, step.n);
+  if (isFollowed) lastRequest.set(1, Infinity);
+
+  return function wasCarried(step: ToolStep): boolean {
+    // A `verify` that passes is told to no model, but it is ivralo's own check of the answer.
+    if (step.name !== "verify" && (lastRequest.get(step.parent) ?? 0) < step.n) return false;
+    const member = steps[(step.parent ?? 0) - 1];
+    const call = steps[(member?.parent ?? 0) - 1];
+    return call?.kind !== "tool" || call.n < step.n && !member?.failure && wasCarried(call);
+  };
+}

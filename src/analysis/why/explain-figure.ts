@@ -1,0 +1,102 @@
+// The verdict on one number.
+import { derive } from "./arithmetic.ts";
+import type { Citation, Nearest, Support } from "./claim.ts";
+import { findCount } from "./counts.ts";
+import type { Evidence } from "./evidence.ts";
+import { isLineReference, referredLines } from "./line-references.ts";
+import { findMatches, isDistinctive, type Match } from "./matching.ts";
+import { isYear } from "./numbers.ts";
+import { claimsSuccess } from "./outcomes.ts";
+import { cite, figuresOn } from "./outputs.ts";
+import { Pointer, type Terms } from "./pointer.ts";
+import type { Claimed } from "./spellings.ts";
+import { matchingWords } from "./words.ts";
+
+const MOST_SOURCES = 3;
+/** A further source is given only if its score is at least this share of the best. */
+const RUNNER_UP = 0.8;
+/** Arithmetic is not tried where a line that holds the number has such a score. */
+const CONVINCING = 0.6;
+/** The nearest line with another number is looked for among so many. */
+const MOST_NEAR_LINES = 20;
+
+export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, evidence: Evidence): Support {
+  const pointer = new Pointer(evidence.shown, terms);
+  if (isLineReference(sentence, claimed)) {
+    const [line] = referredLines(sentence, claimed, pointer);
+    if (line) return { verdict: "found", sources: [cite(line, matchingWords(line.text, [...terms.keys()]))] };
+  }
+  const matches = findMatches(claimed, sentence, pointer);
+  const sources = matches.filter(({ objection }) => !objection);
+  const bestScore = sources[0]?.score ?? 0;
+  const mayDerive = bestScore < CONVINCING && !matches.some(({ objection }) => objection === "failed");
+  const derived = mayDerive ? explainAsDerived(claimed, sentence, pointer, bestScore) : undefined;
+  if (derived) return derived;
+
+  const given = claimsSuccess(sentence)
+    ? []
+    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(({ objection }) =>
+      !objection
+    );
+  if (sources.length > 0) return { verdict: "found", sources: citeBest(sources) };
+  if (given.length > 0) return { verdict: "from_prompt", sources: citeBest(given) };
+
+  const nearest = excludedMatch(claimed, sentence, terms, evidence) ??
+    nearestShown(claimed, matches, pointer);
+  return { verdict: "unsupported", sources: [], nearest };
+}
+
+function citeBest(matches: Match[]): Citation[] {
+  const good = matches.filter(({ score }) => score >= (matches[0]?.score ?? 0) * RUNNER_UP);
+  const place = ({ line }: Match): string => `${line.file}:${line.line}:${line.text}`;
+  return [...Map.groupBy(good, place).values()].flatMap((same) => same.slice(0, 1)).slice(0, MOST_SOURCES)
+    .map(({ line, figure }) => cite(line, [figure]));
+}
+
+function explainAsDerived(
+  claimed: Claimed,
+  sentence: string,
+  pointer: Pointer,
+  scoreToBeat: number,
+): Support | undefined {
+  if (claimed.kind !== "quantity" || isYear(claimed) || isLineReference(sentence, claimed)) return undefined;
+  const derivation = derive(claimed, sentence, pointer);
+  if (derivation && derivation.score > scoreToBeat) {
+    const sources = [...Map.groupBy(derivation.operands, ({ line }) => line)]
+      .map(([line, operands]) => cite(line, operands.map(({ figure }) => figure)));
+    return { verdict: "derived", sources, formula: derivation.formula };
+  }
+  const count = scoreToBeat === 0 ? findCount(claimed, sentence, pointer) : undefined;
+  return count &&
+    { verdict: "derived", sources: count.lines.map((line) => cite(line, [])), formula: count.formula };
+}
+
+function excludedMatch(
+  claimed: Claimed,
+  sentence: string,
+  terms: Terms,
+  { excluded }: Evidence,
+): Nearest | undefined {
+  for (const [shortfall, corpus] of excluded) {
+    const match = findMatches(claimed, sentence, new Pointer(corpus, terms)).find(({ objection }) =>
+      !objection
+    );
+    if (match) return { ...cite(match.line, [match.figure]), shortfall };
+  }
+}
+
+/** A line that contradicts the claim, else one with its words and other numbers, else one with its number. */
+function nearestShown(claimed: Claimed, matches: Match[], pointer: Pointer): Nearest | undefined {
+  const failed = matches.find(({ objection }) => objection === "failed");
+  if (failed) return { ...cite(failed.line, figuresOn(failed.line)), shortfall: "failed" };
+  for (const index of pointer.best(MOST_NEAR_LINES)) {
+    const line = pointer.corpus.lines[index];
+    const others = line &&
+      figuresOn(line).filter((seen) => seen.kind === claimed.kind && isYear(seen) === isYear(claimed));
+    if (others?.length && line) return { ...cite(line, others), shortfall: "differs" };
+  }
+  const [match] = matches;
+  return match && !isDistinctive(claimed)
+    ? { ...cite(match.line, [match.figure]), shortfall: "other_subject" }
+    : undefined;
+}

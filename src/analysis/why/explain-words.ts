@@ -1,0 +1,53 @@
+// The verdict on a sentence, by the words that it shares with what the model saw.
+import type { Citation, Support } from "./claim.ts";
+import type { Evidence } from "./evidence.ts";
+import { claimsSuccess, showsFailure } from "./outcomes.ts";
+import { cite, type Line } from "./outputs.ts";
+import { Pointer, type Terms } from "./pointer.ts";
+import { matchingWords } from "./words.ts";
+
+/** The share of a sentence's words that its sources must have between them. */
+const LEAST_COVERAGE = 0.45;
+/** The share that the best of them must have alone. */
+const LEAST_ON_ONE_LINE = 0.2;
+/** A further line is cited only for adding this share. */
+const LEAST_GAIN = 0.08;
+const MOST_SOURCES = 3;
+const MOST_CANDIDATES = 30;
+
+export function explainWords(sentence: string, terms: Terms, evidence: Evidence): Support {
+  const isSuccess = claimsSuccess(sentence);
+  const pointer = new Pointer(evidence.shown, terms);
+  const citeWords = (line: Line): Citation => cite(line, matchingWords(line.text, [...terms.keys()]));
+  const sources = covering(pointer, (line) => !isSuccess || !showsFailure(line));
+  if (sources.length > 0) return { verdict: "found", sources: sources.map(citeWords) };
+
+  // "Make all tests pass" is no reason to believe that they do.
+  const given = isSuccess ? [] : covering(new Pointer(evidence.given, terms));
+  if (given.length > 0) return { verdict: "from_prompt", sources: given.map(citeWords) };
+
+  for (const [shortfall, corpus] of evidence.excluded) {
+    const [line] = covering(new Pointer(corpus, terms));
+    if (line) return { verdict: "unsupported", sources: [], nearest: { ...citeWords(line), shortfall } };
+  }
+  const line = evidence.shown.lines[pointer.best(1)[0] ?? -1];
+  const shortfall = line && isSuccess && showsFailure(line) ? "failed" : "differs";
+  return { verdict: "unsupported", sources: [], nearest: line && { ...citeWords(line), shortfall } };
+}
+
+/** The few lines that have enough of the words between them, best first; or none. */
+function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => true): Line[] {
+  const { lines } = pointer.corpus;
+  const candidates = pointer.best(MOST_CANDIDATES).filter((index) => lines[index] && mayCite(lines[index]));
+  const chosen = candidates.slice(0, 1);
+  if (pointer.onLine(chosen[0] ?? -1) < LEAST_ON_ONE_LINE) return [];
+  let coverage = pointer.scoreOfAll(chosen);
+  while (chosen.length < MOST_SOURCES) {
+    const totals = candidates.map((index) => pointer.scoreOfAll([...chosen, index]));
+    const best = Math.max(...totals);
+    if (best - coverage < LEAST_GAIN) break;
+    chosen.push(candidates[totals.indexOf(best)] ?? -1);
+    coverage = best;
+  }
+  return coverage < LEAST_COVERAGE ? [] : chosen.flatMap((index) => lines[index] ?? []);
+}

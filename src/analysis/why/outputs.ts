@@ -1,0 +1,123 @@
+// Cuts what a model was shown into lines, each with the place that it came from.
+import type { Run } from "../../record/run.ts";
+import type { ToolStep } from "../../record/tool-step.ts";
+import type { Citation, Span } from "./claim.ts";
+import { inFolder, type Layout, layoutOfCommand } from "./file-commands.ts";
+import { type Figure, figuresIn, hasDecimalComma } from "./numbers.ts";
+
+/** A tool's result, or a prompt. */
+export interface Output
+  extends Pick<Citation, "run" | "step" | "member" | "chain" | "tool" | "url" | "hash"> {
+  /** What was asked for: a path, a command, a pattern or an address. */
+  subject: string;
+  /** This command failed, then or when it was last run. */
+  failed: boolean;
+  decimalComma: boolean;
+  lines: Line[];
+}
+
+export interface Line {
+  output: Output;
+  text: string;
+  file?: string;
+  line?: number;
+  /** Kept by `figuresOn`. */
+  figures?: Figure[];
+}
+
+/** The language and the decimal mark of an output are judged by so many of its first characters. */
+const SAMPLE_LENGTH = 4000;
+const GAP = /^\[\d+ characters left out here/;
+const REMARK = /^\[[^\]]*[a-z] [^\]]*\.\]$|^\(no output\)$/;
+const PREFIXES = {
+  "number": /^ *(?<line>\d+)\t/,
+  "number:": /^(?<line>\d+)[:-]/,
+  // grep puts dashes in place of the colons on the lines around a match.
+  "file:number:": /^(?<file>[^\s:]+?\.\w+(?=-\d+-)|[^:]+(?=:\d+:))[:-](?<line>\d+)[:-]/,
+};
+
+export function argument({ args }: ToolStep, name: string): string {
+  const value = typeof args === "object" && args !== null && Reflect.get(args, name);
+  return typeof value === "string" ? value : "";
+}
+
+/** The output of `step`, with `text` for its lines. */
+export function toolOutput(run: Run, step: ToolStep, text: string): Output {
+  const subject = ["command", "pattern", "query", "path", "url"].map((name) => argument(step, name));
+  const fields = {
+    run: run.id,
+    step: step.n,
+    member: step.member,
+    chain: chainTo(run, step),
+    tool: step.name,
+    url: step.source?.url,
+    hash: step.source?.hash,
+    subject: subject.filter(Boolean).join(" "),
+  };
+  const output = makeOutput(fields, step.failure ? text.replace(/^.*\n?/, "") : text, layoutOf(step));
+  if (step.exitCode !== undefined) output.lines.push({ output, text: `exit status ${step.exitCode}` });
+  return output;
+}
+
+export function promptOutput(run: Run, tool: "prompt" | "instructions", text: string): Output {
+  const member = run.steps[0]?.member ?? "";
+  return makeOutput({ run: run.id, step: 1, member, chain: [member], tool, subject: "" }, text, {});
+}
+
+function chainTo({ steps }: Run, step: ToolStep): string[] {
+  const chain: string[] = [];
+  for (let n = step.parent, below = step.n; n !== null && n < below;) {
+    const above = steps[n - 1];
+    if (above?.kind === "member") chain.unshift(above.member);
+    [below, n] = [n, above?.parent ?? null];
+  }
+  return chain;
+}
+
+function layoutOf(step: ToolStep): Layout {
+  if (step.name === "read_file") return { file: step.source?.file, prefix: "number" };
+  if (step.name === "grep" || step.name === "search") return { prefix: "file:number:" };
+  return step.name === "shell" && !step.failure ? layoutOfCommand(argument(step, "command")) : {};
+}
+
+function makeOutput(
+  fields: Omit<Output, "lines" | "failed" | "decimalComma">,
+  shown: string,
+  { file, first, prefix, folder = "" }: Layout,
+): Output {
+  const decimalComma = hasDecimalComma(shown.slice(0, SAMPLE_LENGTH));
+  const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
+  let next = first;
+  for (const text of shown.split(/\r?\n/)) {
+    if (text.startsWith("[") && GAP.test(text)) next = undefined;
+    const position = next && next++;
+    const match = prefix && PREFIXES[prefix].exec(text);
+    if (match) {
+      const { file: named, line } = match.groups ?? {};
+      const place = { file: named ? inFolder(folder, named) : file, line: first ? position : Number(line) };
+      output.lines.push({ output, text: text.slice(match[0].length), ...place });
+    } else if (text.trim() && !REMARK.test(text)) {
+      output.lines.push({ output, text, file: prefix === "file:number:" ? undefined : file, line: position });
+    }
+  }
+  return output;
+}
+
+export function figuresOn(line: Line): Figure[] {
+  return line.figures ??= figuresIn(withFieldsApart(line), line.output.decimalComma);
+}
+
+/** In `bolt,120,450` the commas part fields, and do not group digits. */
+function withFieldsApart({ text, file, output }: Line): string {
+  if (!text.includes(",")) return text;
+  const unquoted = text.replace(/"[^"]*"/g, '""');
+  const isCsv = /\.csv\b/i.test(file ?? output.subject) && !/[;\t]/.test(unquoted);
+  if (!isCsv && (unquoted.includes(", ") || !/[^\d\s],\S|\S,[^\d\s]|\[\d+,\d/.test(unquoted))) return text;
+  return text.replace(/"[^"]*"|,/g, (found) => found === "," ? "|" : found);
+}
+
+export function cite({ output, text, file, line }: Line, marks: Span[]): Citation {
+  const { run, step, member, chain, tool, url, hash } = output;
+  const spans = marks.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
+  return { run, step, member, chain, tool, text, marks: spans, file, line, url, hash };
+}

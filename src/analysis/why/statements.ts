@@ -1,0 +1,117 @@
+// Cuts an answer into sentences, and tells which of its numbers claim something.
+import { overlaps, type Span, spanOf } from "./claim.ts";
+import { type Figure, figuresIn, hasDecimalComma, isYear } from "./numbers.ts";
+import type { Terms } from "./pointer.ts";
+import type { Claimed } from "./spellings.ts";
+import { plain, wordsIn } from "./words.ts";
+
+export interface Sentence extends Span {
+  text: string;
+  /** Code, a heading or a question, which asserts nothing. */
+  isAside: boolean;
+  /** How many items the list or table has that follows it, or that it ends with. */
+  listed: number[];
+  decimalComma: boolean;
+}
+
+/** What the words count for that belong to another number of the sentence. */
+const OTHER_CLAUSE = 0.3;
+const MARKER =
+  /^\s*(?:>\s*)*(?:#+\s+)?(?:[-*+•]\s+)?(?:\**(?:Step |Adım )?\d{1,3}[.):]\**\s+|\|\s*\d{1,2}\s*(?=\|.*\|.*\|))?/;
+const ITEM = /^(\s*)(?:[-*+•]|\**\d+[.)]\**)\s|^\|/;
+const SENTENCE_END =
+  /(?<!\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|vs|e\.g|i\.e))[.!?]["'”)*]*(?= +[^a-zçğıöşü ])|$/g;
+const CLAUSE_END = /[,;(] ?(?!\d{3})|\b(?:and|but|while|whereas|ve|ama)\b/g;
+const HEDGE =
+  /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|yaklasik|[~≈]) ?\W{0,3}$/;
+/** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, UTF-8. */
+const NAMES =
+  /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|\b[A-Z][A-Za-z]*-\d[\d.]*/g;
+
+export function sentencesOf(answer: string): Sentence[] {
+  const decimalComma = hasDecimalComma(answer);
+  const lines = answer.split("\n");
+  const sentences: Sentence[] = [];
+  let [offset, inCode] = [0, false];
+  lines.forEach((line, n) => {
+    const isFence = /^\s*(?:```|~~~)/.test(line);
+    if (isFence) inCode = !inCode;
+    let from = inCode ? 0 : MARKER.exec(line)?.[0].length ?? 0;
+    for (const { end } of [...line.matchAll(SENTENCE_END)].map(spanOf)) {
+      const text = line.slice(from, end).trim();
+      if (!text) continue;
+      const start = offset + line.indexOf(text, from);
+      const isAside = inCode || isFence || line.startsWith("#") || text.endsWith("?");
+      const listed = /\d/.test(text) ? [itemsAfter(lines, n), itemsBefore(lines, n), itemsWithin(text)] : [];
+      sentences.push({ text, start, end: start + text.length, isAside, listed, decimalComma });
+      from = end;
+    }
+    offset += line.length + 1;
+  });
+  return sentences;
+}
+
+function itemsAfter(lines: string[], n: number): number {
+  return ITEM.test(lines[n] ?? "") && !/:\W*$/.test(lines[n] ?? "") ? 0 : countItems(lines, n, 1);
+}
+
+function itemsBefore(lines: string[], n: number): number {
+  return ITEM.test(lines[n] ?? "") ? 0 : countItems(lines, n, -1);
+}
+
+/** Counts the outermost items of the list, or the rows of the table, next to line `n`. */
+function countItems(lines: string[], n: number, direction: 1 | -1): number {
+  const indents: number[] = [];
+  for (let i = n + direction, line; (line = lines[i]) !== undefined; i += direction) {
+    const item = ITEM.exec(line);
+    if (!item && /^\S/.test(line)) break;
+    if (!item || /^[|:\s-]+$/.test(line) || /^\|[|:\s-]+$/.test(lines[i + 1] ?? "")) continue;
+    indents.push(item[1]?.length ?? 0);
+  }
+  const outermost = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return indents.filter((indent) => indent === outermost).length;
+}
+
+function itemsWithin(text: string): number {
+  const items = /(?:: | \(| [—–] )(.*)/.exec(text)?.[1]?.split(/,? (?:and|ve) |[,;] /) ?? [];
+  return items.length > 1 ? items.length : 0;
+}
+
+/** The figures of a sentence, at their offsets in it. */
+export function claimedFigures({ text, decimalComma }: Sentence): Claimed[] {
+  if (!/\d/.test(text)) return [];
+  const names = [...text.matchAll(NAMES)].map(spanOf);
+  return figuresIn(text, decimalComma).filter((figure) => !names.some((name) => overlaps(name, figure)))
+    .map((figure) => ({ ...figure, hedged: isHedged(text, figure) }));
+}
+
+function isHedged(text: string, { start, end }: Span): boolean {
+  return HEDGE.test(plain(text.slice(Math.max(0, start - 20), start))) ||
+    /^\S* (?:\S+ )?(?:civar|kadar)/.test(text.slice(end, end + 24));
+}
+
+export function termsOf(text: string): Terms {
+  return new Map(wordsIn(text).map(({ stem }) => [stem, 1]));
+}
+
+/** The stretch of a sentence that is about `figure`, and not about its other numbers. */
+export function clauseOf(text: string, figure: Figure, figures: Figure[]): Span {
+  const others = figures.filter((other) => other.kind !== "date" && !isYear(other));
+  const previous = others.findLast(({ end }) => end <= figure.start);
+  const next = others.find(({ start }) => start >= figure.end);
+  const breaks = [...text.matchAll(CLAUSE_END)].map(({ index }) => index);
+  return {
+    start: (previous && breaks.find((at) => at >= previous.end && at < figure.start)) ?? 0,
+    end: (next && breaks.find((at) => at >= figure.end && at < next.start)) ?? text.length,
+  };
+}
+
+/** The words around a figure. */
+export function termsAround(text: string, figure: Figure, clause: Span): Terms {
+  const terms: Terms = new Map();
+  for (const word of wordsIn(text)) {
+    if (overlaps(word, figure)) continue;
+    terms.set(word.stem, Math.max(terms.get(word.stem) ?? 0, overlaps(word, clause) ? 1 : OTHER_CLAUSE));
+  }
+  return terms;
+}

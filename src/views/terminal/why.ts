@@ -1,0 +1,74 @@
+import type { Citation, Claim, Verdict } from "../../analysis/why/why.ts";
+import type { Run } from "../../record/run.ts";
+import { plural, shortId } from "../format.ts";
+import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../why-words.ts";
+import type { Style } from "./style.ts";
+import { columns, inert, oneLine } from "./text.ts";
+
+const MOST_SOURCES = 6;
+const QUOTE_INDENT = "    ";
+const NARROWEST = 40;
+
+export function renderClaims(run: Run, claims: Claim[], style: Style): string {
+  if (claims.length === 0) return `The answer of run ${shortId(run.id)} has no number or statement to check.`;
+  const sections = claims.map((claim) => renderClaim(run, claim, style).join("\n"));
+  return [...sections, ...claims.length > 1 ? [tally(claims, style)] : []].join("\n\n");
+}
+
+function paintFor(verdict: Verdict, style: Style): (text: string) => string {
+  return verdict === "unsupported" ? style.red : verdict === "from_prompt" ? style.yellow : style.green;
+}
+
+function tally(claims: Claim[], style: Style): string {
+  const counts = [...Map.groupBy(claims, ({ verdict }) => verdict)]
+    .map(([verdict, { length }]) => paintFor(verdict, style)(`${length} ${VERDICT_WORDS[verdict]}`));
+  return `${plural(claims.length, "claim")}: ${counts.join(", ")}`;
+}
+
+function renderClaim(run: Run, { text, verdict, formula, sources, nearest }: Claim, style: Style): string[] {
+  const word = VERDICT_WORDS[verdict];
+  const claim = oneLine(text, Math.max(NARROWEST, style.width - word.length - 2));
+  const rows = [`${paintFor(verdict, style)(word)}  ${style.bold(claim)}`];
+  if (formula) rows.push(`  ${inert(formula)}`);
+  for (const source of sources.slice(0, MOST_SOURCES)) rows.push(...renderSource(run, source, style));
+  if (sources.length > MOST_SOURCES) {
+    rows.push(style.dim(`  … ${plural(sources.length - MOST_SOURCES, "more line")} (--json)`));
+  }
+  if (nearest) {
+    rows.push(`  nearest, but ${SHORTFALL_WORDS[nearest.shortfall]}:`, ...renderSource(run, nearest, style));
+  } else if (verdict === "unsupported") rows.push("  Nothing that the model was shown comes near it.");
+  return rows;
+}
+
+function renderSource(run: Run, source: Citation, style: Style): string[] {
+  const place = placeOf(source);
+  const step = `step ${source.step}${source.run === run.id ? "" : ` of run ${shortId(source.run)}`}`;
+  const heading = [
+    place && style.cyan(oneLine(place, Infinity)),
+    style.dim(oneLine(`${step}  ${[...source.chain, source.tool].join(" > ")}`, Infinity)),
+    source.changed && style.yellow("the file has changed since"),
+  ];
+  const rows = quote(source, style).map((row) => QUOTE_INDENT + row);
+  return [`  ${heading.filter(Boolean).join("  ")}`, ...rows];
+}
+
+/** As much of the line as fits around its first match, and under it a row of marks that also shows in a pipe. */
+function quote({ text, marks }: Citation, style: Style): string[] {
+  const room = Math.max(NARROWEST, style.width) - QUOTE_INDENT.length - "……".length;
+  const indent = text.length - text.trimStart().length;
+  const [first = { start: 0, end: 0 }] = marks;
+  const from = Math.max(indent, Math.min(first.start - (room >> 2), text.length - room));
+  const to = Math.min(text.length, from + room);
+  const part = (start: number, end: number): string =>
+    inert(text.slice(start, end).replaceAll("\t", " ").toWellFormed());
+
+  let [line, under, at] = from > indent ? ["…", " ", from] : ["", "", from];
+  for (const { start, end } of marks) {
+    if (start < at || end > to) continue;
+    line += part(at, start) + style.bold(part(start, end));
+    under += " ".repeat(columns(part(at, start))) + "^".repeat(columns(part(start, end)));
+    at = end;
+  }
+  line += part(at, to) + (to < text.length ? "…" : "");
+  return under.trim() ? [line, style.dim(under)] : [line];
+}
