@@ -4,6 +4,7 @@ import type { ModelStep } from "../record/model-step.ts";
 import type { Recorder } from "../record/recorder.ts";
 import type { Exchange, Prompt } from "./model.ts";
 import type { RequestChain } from "./request-chain.ts";
+import { untilAborted } from "./until-aborted.ts";
 
 const MOST_RETRIES = 3;
 const MOST_RETRIES_AFTER_TIMEOUT = 1;
@@ -44,11 +45,12 @@ export async function ask(
       (type, text) => recorder.tell({ type, step, text }),
       signal,
     );
+    chain.bind(exchange.reply);
     if (retry) retries.push(retry);
     const timeouts = retries.filter(({ cause }) => cause === "timeout").length;
     const triesAgain = retry && retries.length <= MOST_RETRIES && timeouts <= MOST_RETRIES_AFTER_TIMEOUT;
     const retryWaitMs = triesAgain ? retry.afterMs ?? backoffMs(attempt) : undefined;
-    const wasUsed = exchange.usage !== undefined || !exchange.failure;
+    const wasUsed = exchange.usage || exchange.reply;
     const cost = wasUsed ? await model.cost(exchange.usage) : undefined;
     await recorder.end(step, { ...exchange, cost, retryWaitMs });
 
@@ -61,17 +63,9 @@ function backoffMs(attempt: number): number {
   return Math.round(FIRST_WAIT_MS * 2 ** (attempt - 1) * (1 - Math.random() / 4));
 }
 
-function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const cancel = (): void => {
-      clearTimeout(timer);
-      reject(new DOMException(CANCELLED.message, "AbortError"));
-    };
-    const timer = setTimeout(() => {
-      signal.removeEventListener("abort", cancel);
-      resolve();
-    }, ms);
-    if (signal.aborted) cancel();
-    else signal.addEventListener("abort", cancel, { once: true });
-  });
+async function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  await untilAborted(new Promise((resolve) => timer = setTimeout(resolve, ms)), signal);
+  clearTimeout(timer);
+  if (signal.aborted) throw new DOMException(CANCELLED.message, "AbortError");
 }

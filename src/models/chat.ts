@@ -2,40 +2,32 @@
 import type { ToolSpec } from "../record/member-step.ts";
 import type { Message } from "../record/message.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
+import { type Dialect, dialectOf } from "./chat-dialects.ts";
 import { type ChatNative, chatReader } from "./chat-reader.ts";
 import type { Encoding } from "./model.ts";
-import { argumentsObject, bearer, endpoint, type Wire, wireId } from "./wire.ts";
+import { unlessEmpty, type Wire, wireArguments, wireId, wireName } from "./wire.ts";
 
 export function chatWire(settings: ModelSettings): Wire {
-  const isMistral = settings.address.hostname.endsWith("mistral.ai");
-  const { fields, ...encoding } = chatEncoding(settings);
-  return {
-    ...encoding,
-    // Mistral sends usage unasked, and refuses fields that it does not know.
-    fields: (prompt) => ({
-      ...fields(prompt),
-      stream_options: isMistral ? undefined : { include_usage: true },
-    }),
-    url: endpoint(settings.address, "/chat/completions"),
-    headers: bearer(settings.key),
-    reader: chatReader,
-  };
+  return { ...chatEncoding(settings, dialectOf(settings)), path: "/chat/completions", reader: chatReader };
 }
 
-export function chatEncoding({ id, name }: Pick<ModelSettings, "id" | "name">): Encoding {
+export function chatEncoding(
+  { id, name }: Pick<ModelSettings, "id" | "name">,
+  dialect: Dialect = {},
+): Encoding {
   return {
-    fields: ({ tools }) => ({ model: name, stream: true, tools: functionTools(tools) }),
+    fields: ({ tools }) => ({ model: name, stream: true, tools: functionTools(tools), ...dialect.fields }),
     list: "messages",
-    encode: (message) => encode(message, id),
+    encode: (message) => encode(message, id, dialect),
+    filler: dialect.filler,
   };
 }
 
-/** Servers refuse an empty list of tools. */
 export function functionTools(tools: ToolSpec[]): unknown[] | undefined {
-  return tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined;
+  return unlessEmpty(tools.map((tool) => ({ type: "function", function: tool })));
 }
 
-function encode(message: Message, model: string): unknown[] {
+function encode(message: Message, model: string, dialect: Dialect): unknown[] {
   if (message.role === "system" || message.role === "user") {
     return [{ role: message.role, content: message.text }];
   }
@@ -49,18 +41,17 @@ function encode(message: Message, model: string): unknown[] {
   }
   const { text, reasoning, calls } = message.reply;
   const native = (isOwn && message.reply.native || {}) as ChatNative;
-  const toolCalls = calls.map((call) => ({
-    id: wireId(call, isOwn),
-    type: "function",
-    // Servers parse the arguments that they are sent back, and fail on those that were malformed.
-    function: { name: call.name, arguments: JSON.stringify(argumentsObject(call)) },
-    extra_content: native.extraContent?.[call.id],
-  }));
+  const reasoningField = dialect.reasoningField ?? native.reasoningField;
   return [{
     role: "assistant",
-    content: text,
-    ...native.reasoningField && { [native.reasoningField]: reasoning ?? "" },
+    content: text || (dialect.refusesEmptyText ? null : ""),
+    ...reasoningField && { [reasoningField]: isOwn && reasoning || "" },
     reasoning_details: native.reasoningDetails,
-    tool_calls: toolCalls.length > 0 ? toolCalls : undefined,
+    tool_calls: unlessEmpty(calls.map((call, place) => ({
+      id: wireId(call, isOwn),
+      type: "function",
+      function: { name: wireName(call), arguments: JSON.stringify(wireArguments(call)) },
+      extra_content: native.extraContent?.[place] ?? (place === 0 ? dialect.unsignedCall : undefined),
+    }))),
   }];
 }

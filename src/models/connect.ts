@@ -2,46 +2,55 @@ import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import { chatWire } from "./chat.ts";
+import { pricing } from "./cost.ts";
+import { endpoint } from "./http.ts";
 import type { Model } from "./model.ts";
-import { ollamaWire } from "./ollama.ts";
-import { describeModel } from "./ollama-server.ts";
+import { listingOf } from "./price-table.ts";
 import { transport } from "./transport.ts";
 import type { Wire } from "./wire.ts";
 
 const SILENCE_SECONDS = { hosted: 180, local: 600 };
 
+export interface LiveModel extends Model {
+  isPriced: boolean;
+}
+
 /** Makes a model ready. It cannot fail: whatever is wrong shows in the first request, which is recorded. */
-export async function connect(model: ModelSettings, { secrets }: Settings): Promise<Model> {
+export async function connect(model: ModelSettings, settings: Settings): Promise<LiveModel> {
   function over(wire: Wire, isLocal: boolean): Pick<Model, "id" | "url" | "encoding" | "send"> {
     const silence = model.timeoutSeconds ?? SILENCE_SECONDS[isLocal ? "local" : "hosted"];
-    const url = wire.url.origin + wire.url.pathname;
-    return { id: model.id, url, encoding: wire, send: transport(wire, model, silence, secrets) };
+    const { origin, pathname } = endpoint(model.address, wire.path);
+    const send = transport(wire, model, silence, settings.secrets);
+    return { id: model.id, url: origin + pathname, encoding: wire, send };
   }
 
-  if (model.provider === "ollama") {
-    const { window, isLocal } = await describeModel(model);
+  if (model.api === "ollama") {
+    const [{ ollamaWire, inTurn, withinWindow }, { describeModel }] = await Promise.all([
+      import("./ollama.ts"),
+      import("./ollama-server.ts"),
+    ]);
+    const { window, isLocal, alwaysTruncates } = await describeModel(model);
     const live = over(ollamaWire(model, window), isLocal);
-    return {
-      ...live,
-      window,
-      send: inTurn(live.send),
-      cost: () => Promise.resolve(isLocal ? "local" : null),
-    };
+    const send = inTurn(alwaysTruncates ? withinWindow(live.send, window) : live.send);
+    return { ...live, send, window, ...pricing(model, settings, isLocal ? "local" : null) };
   }
+
+  const [wire, listing] = await Promise.all([wireFor(model), listingOf(model, settings)]);
   return {
-    ...over(chatWire(model), isLoopback(model.address)),
-    window: model.window,
-    cost: () => Promise.resolve(null),
+    ...over(wire, isNearby(model.address)),
+    window: model.window ?? listing?.window,
+    ...pricing(model, settings, listing),
   };
 }
 
-let ollamaQueue: Promise<unknown> = Promise.resolve();
+async function wireFor(model: ModelSettings): Promise<Wire> {
+  if (model.api === "messages") return (await import("./anthropic.ts")).anthropicWire(model);
+  if (model.api === "responses") return (await import("./responses.ts")).responsesWire(model);
+  return chatWire(model);
+}
 
-/** Ollama makes a second request wait in silence, which would count towards its timeout. */
-function inTurn(send: Model["send"]): Model["send"] {
-  return (...request) => {
-    const exchange = ollamaQueue.then(() => send(...request));
-    ollamaQueue = exchange;
-    return exchange;
-  };
+/** On this machine or its own network, where a model may be slow. */
+function isNearby(address: URL): boolean {
+  return isLoopback(address) ||
+    /^(10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^[^.]+$|\.(local|lan|internal)$/.test(address.hostname);
 }

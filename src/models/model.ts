@@ -20,10 +20,14 @@ export interface Exchange extends Pick<ModelStep, "response" | "reply" | "usage"
 /** How a conversation becomes a request's body. */
 export interface Encoding {
   /** The body's fields but for the messages, which follow them under the name `list`. */
-  fields(prompt: Prompt): Record<string, unknown>;
+  fields(prompt: Prompt): object;
   list: string;
   /** One message of ours as any number of the provider's. */
   encode(message: Message): unknown[];
+  /** Goes before a user message that follows tool results or another one, where that is not allowed. */
+  filler?: unknown;
+  /** The provider refuses its reasoning back once anything before it in the request has changed. */
+  bindsReasoning?: boolean;
 }
 
 /** A model that is ready to be asked: a live one, or a recording. */

@@ -1,11 +1,9 @@
 // What an Ollama server can tell about itself and its models.
 import type { ModelSettings } from "../settings/model-settings.ts";
-import { bearer, endpoint } from "./wire.ts";
+import { type Access, request } from "./http.ts";
 
 const PATIENCE_MS = 4000;
 const SMALLEST_USEFUL_WINDOW = 16_384;
-
-type Access = Pick<ModelSettings, "address" | "key">;
 
 export interface LoadedModel {
   name: string;
@@ -20,7 +18,7 @@ interface ListedModel {
   remote_host?: string;
 }
 
-interface ModelDetails {
+export interface ModelDetails {
   capabilities?: string[];
   /** The Modelfile's, as text. */
   parameters?: string;
@@ -28,15 +26,15 @@ interface ModelDetails {
   remote_host?: string;
 }
 
-/** A GET, or a POST where there is a body. Undefined where the server gives no good answer. */
-export async function askOllama<T>(access: Access, path: string, body?: unknown): Promise<T | undefined> {
+/** A GET, or a POST where there is a body. Undefined where the server gives no good answer in time. */
+async function askOllama<T>(
+  access: Access,
+  path: string,
+  body?: unknown,
+  signal = AbortSignal.timeout(PATIENCE_MS),
+): Promise<T | undefined> {
   try {
-    const reply = await fetch(endpoint(access.address, path), {
-      ...body ? { method: "POST", body: JSON.stringify(body) } : {},
-      headers: bearer(access.key),
-      redirect: "error",
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
+    const reply = await request(access, path, JSON.stringify(body), signal);
     const value: T = await reply.json();
     return reply.ok ? value : undefined;
   } catch {
@@ -44,20 +42,39 @@ export async function askOllama<T>(access: Access, path: string, body?: unknown)
   }
 }
 
-export async function loadedModels(access: Access): Promise<LoadedModel[] | undefined> {
-  return (await askOllama<{ models?: LoadedModel[] }>(access, "/api/ps"))?.models;
+export async function loadedModels(access: Access, signal?: AbortSignal): Promise<LoadedModel[] | undefined> {
+  return (await askOllama<{ models?: LoadedModel[] }>(access, "/api/ps", undefined, signal))?.models;
+}
+
+export async function serverVersion(access: Access, signal?: AbortSignal): Promise<string | undefined> {
+  return (await askOllama<{ version?: string }>(access, "/api/version", undefined, signal))?.version;
 }
 
 function isCloud(name: string, model: { remote_host?: string } | undefined): boolean {
   return Boolean(model?.remote_host) || /[-:]cloud$/.test(name);
 }
 
-/** The window to ask for, and whether Ollama runs the model itself. */
-export async function describeModel(settings: ModelSettings): Promise<{ window: number; isLocal: boolean }> {
+interface Description {
+  /** The window to ask for. */
+  window: number;
+  /** Ollama runs the model itself. */
+  isLocal: boolean;
+  /** The server is from before 0.12.6, and ignores `truncate`. */
+  alwaysTruncates: boolean;
+}
+
+function alwaysTruncates(version = ""): boolean {
+  const [major = 0, minor = 0, patch = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  // A build from source calls itself 0.0.0.
+  return major === 0 && minor > 0 && (minor < 12 || minor === 12 && patch < 6);
+}
+
+export async function describeModel(settings: ModelSettings): Promise<Description> {
   const { name } = settings;
-  const [details, loaded] = await Promise.all([
+  const [details, loaded, version] = await Promise.all([
     askOllama<ModelDetails>(settings, "/api/show", { model: name }),
     loadedModels(settings),
+    serverVersion(settings),
   ]);
   const info = details?.model_info ?? {};
   const trained = Number(info[`${info["general.architecture"]}.context_length`]) || Infinity;
@@ -67,6 +84,7 @@ export async function describeModel(settings: ModelSettings): Promise<{ window: 
     // Ollama caps a window at the trained length without a word, so a larger figure would be untrue.
     window: Math.min(trained, settings.window ?? Math.max(inUse, SMALLEST_USEFUL_WINDOW)),
     isLocal: !isCloud(name, details) && settings.address.hostname !== "ollama.com",
+    alwaysTruncates: alwaysTruncates(version),
   };
 }
 

@@ -2,7 +2,12 @@
 import type { Message } from "../record/message.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { functionTools } from "./chat.ts";
-import { argumentsObject, bearer, type Draft, endpoint, ErrorInReply, type Wire, wireId } from "./wire.ts";
+import type { Draft } from "./draft.ts";
+import type { Exchange, Model } from "./model.ts";
+import { untilAborted } from "./until-aborted.ts";
+import { ErrorInReply, unlessEmpty, type Wire, wireArguments, wireId } from "./wire.ts";
+
+const FEWEST_BYTES_A_TOKEN = 3;
 
 interface Line {
   error?: string;
@@ -20,8 +25,7 @@ interface Line {
 
 export function ollamaWire(settings: ModelSettings, window: number): Wire {
   return {
-    url: endpoint(settings.address, "/api/chat"),
-    headers: bearer(settings.key),
+    path: "/api/chat",
     fields: ({ tools }) => ({
       model: settings.name,
       stream: true,
@@ -36,10 +40,10 @@ export function ollamaWire(settings: ModelSettings, window: number): Wire {
     reader(draft) {
       let unfinished = "";
       return (text) => {
-        const lines = (unfinished + (text ?? "")).split("\n");
+        // The last line may lack its newline.
+        const lines = (text ?? "\n").split("\n");
+        lines[0] = unfinished + lines[0];
         unfinished = lines.pop() ?? "";
-        // A last line may lack its newline; one that lacks its brace was cut off.
-        if (text === null && unfinished.trimEnd().endsWith("}")) lines.push(unfinished);
         for (const line of lines) if (line.trim()) readLine(line, draft);
       };
     },
@@ -62,31 +66,53 @@ function encode(message: Message, model: string): unknown[] {
   const { text, reasoning, calls } = message.reply;
   const toolCalls = calls.map((call, index) => ({
     id: wireId(call, isOwn),
-    function: { index, name: call.name, arguments: argumentsObject(call) },
+    function: { index, name: call.name, arguments: wireArguments(call) },
   }));
   return [{
     role: "assistant",
     content: text,
     thinking: isOwn ? reasoning : undefined,
-    tool_calls: toolCalls.length > 0 ? toolCalls : undefined,
+    tool_calls: unlessEmpty(toolCalls),
   }];
 }
 
 function readLine(text: string, draft: Draft): void {
-  const line: Line = JSON.parse(text);
-  if (line.error !== undefined) throw new ErrorInReply(text);
+  const line: Line = JSON.parse(text) ?? {};
+  if (line.error) throw new ErrorInReply(text);
   draft.addReasoning(line.message?.thinking);
   draft.addText(line.message?.content);
   for (const { id, function: fn } of line.message?.tool_calls ?? []) {
-    draft.addCall({ providerId: id, name: fn?.name ?? "", arguments: JSON.stringify(fn?.arguments ?? {}) });
+    draft.addArguments(draft.addCall(id, fn?.name ?? ""), fn?.arguments ?? {});
   }
   if (!line.done) return;
-  draft.finished = true;
-  if (line.done_reason === "length") draft.reply.cutOff = true;
-  draft.usage = {
-    input: line.prompt_eval_count ?? 0,
-    cacheRead: line.prompt_eval_cached_count,
-    output: line.eval_count ?? 0,
-    raw: Object.fromEntries(Object.entries(line).filter(([, value]) => typeof value === "number")),
+  draft.ending = line.done_reason === "length" ? "cut_off" : "whole";
+  draft.count(
+    { input: line.prompt_eval_count, cacheRead: line.prompt_eval_cached_count, output: line.eval_count },
+    Object.fromEntries(Object.entries(line).filter(([, value]) => typeof value === "number")),
+  );
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Ollama makes a second request wait in silence, which would count towards its timeout. */
+export function inTurn(send: Model["send"]): Model["send"] {
+  return (body, listener, signal) => {
+    const exchange = untilAborted(queue, signal).then(() => send(body, listener, signal));
+    // One that is cancelled while it waits ends at once, but those behind it must still wait their turn.
+    queue = Promise.allSettled([queue, exchange]).then(() => {});
+    return exchange;
+  };
+}
+
+/** For a server that truncates whatever it is told: it gets no request that may be too long. */
+export function withinWindow(send: Model["send"], window: number): Model["send"] {
+  const message = `The request may not fit the window of ${window} tokens, and this Ollama would drop its ` +
+    "start without a word. Update Ollama to 0.12.6 or later, or raise IVRALO_CONTEXT.";
+  const overflow: Exchange = { failure: { code: "RESOURCE_EXHAUSTED", message }, overflow: true };
+  return async (body, listener, signal) => {
+    if (body.length / FEWEST_BYTES_A_TOKEN > window) return overflow;
+    const exchange = await send(body, listener, signal);
+    const { response, usage } = exchange;
+    return usage && usage.input + usage.output > window ? { ...overflow, response, usage } : exchange;
   };
 }

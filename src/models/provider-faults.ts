@@ -1,15 +1,16 @@
 // What a provider's error means: its failure code, whether to try again, and what to tell the user.
 import type { FailureCode } from "../record/failure.ts";
 import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
-import type { Fault } from "./connection-faults.ts";
+import { addressMend, type Fault, UNPARSED_CALL } from "./connection-faults.ts";
 
 const LONGEST_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [500, 502, 503, 504, 529];
 
 const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|context (length|window|size)|prompt is too long|input token count|trying to keep the first|reduce the length of the messages/i;
+  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|prompt is too long|input token count|trying to keep the first|reduce the length of the messages/i;
 const NO_MONEY =
-  /insufficient_quota|credit_balance|(spend|usage)_limit|billing_error|credit balance is too low/i;
+  /insufficient_quota|credit_balance|(spend|usage)_limit|billing_error|credit balance is too low|API usage limits|PerDay/i;
+const NO_MEMORY = /requires more system memory|out of memory|(unable|failed) to allocate/i;
 const BAD_TOOL_CALL = /invalid tool call|(error|failed) (parsing|to parse) tool call|tool_use_failed/i;
 const BAD_KEY = /api[ _]key (is )?not valid|api_key_invalid/i;
 
@@ -18,8 +19,17 @@ const STATUS_BY_WORDS: [RegExp, number][] = [
   [/rate.?limit|slow_down|too many requests/i, 429],
   [/authentication|invalid_api_key|unauthorized/i, 401],
   [/permission_error/i, 403],
-  [/not_found/i, 404],
+  [/not_found|model .* not found|unexpected endpoint/i, 404],
   [/invalid_request|invalid_prompt|invalid_argument/i, 400],
+];
+
+/** What to do about a 400, by its words. */
+const MENDS: [RegExp, string][] = [
+  [
+    /does not support (tools|chat)|tool.choice|--jinja/i,
+    "ivralo needs a model and a server that can call tools.",
+  ],
+  [/v1\/responses|tools with reasoning_effort/i, "Set IVRALO_API=responses."],
 ];
 
 interface ProviderError {
@@ -33,6 +43,8 @@ function readError(body: string): ProviderError {
   type Fields = {
     error?: Fields | string;
     message?: unknown;
+    detail?: unknown;
+    metadata?: { error_type?: unknown };
     code?: unknown;
     type?: unknown;
     status?: unknown;
@@ -45,16 +57,18 @@ function readError(body: string): ProviderError {
   }
   // Ollama passes its engine's error on as a string of JSON.
   if (typeof outer?.error === "string") return readError(outer.error);
-  const { message, code, type, status } = outer?.error ?? outer ?? {};
+  const { detail, message = detail, code, type, status, metadata } = outer?.error ?? outer ?? {};
   return {
     message: typeof message === "string" ? message : body,
-    code: [code, type, status].find((each) => typeof each === "string") ?? code?.toString(),
+    code: [code, type, status, metadata?.error_type].find((each) => typeof each === "string") ??
+      code?.toString(),
     status: typeof code === "number" && code >= 400 && code < 600 ? code : undefined,
   };
 }
 
-function requestedWaitMs(headers: Headers): number | undefined {
-  const after = headers.get("retry-after") ?? "";
+function requestedWaitMs(headers: Headers, body: string): number | undefined {
+  // Gemini names its wait in the body.
+  const after = headers.get("retry-after") ?? body.match(/"retryDelay": *"([\d.]+)s"/)?.[1] ?? "";
   const seconds = /^\d+(\.\d+)?$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
   const ms = [parseFloat(headers.get("retry-after-ms") ?? ""), seconds].find(Number.isFinite);
   return ms === undefined ? undefined : Math.max(0, Math.ceil(ms));
@@ -78,15 +92,22 @@ export function providerFault(
   });
 
   if (status === 402 || NO_MONEY.test(body)) {
-    return fault("RESOURCE_EXHAUSTED", "The account's quota is spent: add credit or raise its limit.");
+    return fault(
+      "RESOURCE_EXHAUSTED",
+      "The account's quota is spent: add credit, raise its limit or wait for it to renew.",
+    );
+  }
+  if (model.api === "ollama" && NO_MEMORY.test(body)) {
+    return fault(
+      "RESOURCE_EXHAUSTED",
+      "Lower IVRALO_CONTEXT, as a window takes memory, or use a smaller model.",
+    );
   }
   if (status !== 429 && OVERFLOW.test(body)) {
     const mend = "The context is too large for the model: `ivralo run -c` goes on with a shortened one.";
     return { ...fault("RESOURCE_EXHAUSTED", mend), overflow: true };
   }
-  if (BAD_TOOL_CALL.test(body)) {
-    return fault("PARSE_ERROR", "The model wrote a tool call that does not parse.");
-  }
+  if (BAD_TOOL_CALL.test(body)) return fault("PARSE_ERROR", UNPARSED_CALL);
   if (status === 413 || /request too large/i.test(body)) {
     return fault(
       "RESOURCE_EXHAUSTED",
@@ -95,7 +116,7 @@ export function providerFault(
   }
   if (status === 429 || RETRIED_STATUSES.includes(status)) {
     const code = status === 429 ? "RATE_LIMITED" : "UNAVAILABLE";
-    const afterMs = requestedWaitMs(headers);
+    const afterMs = requestedWaitMs(headers, body);
     if (afterMs === undefined || afterMs <= LONGEST_WAIT_MS) {
       return { ...fault(code, "Try again in a while."), retry: { cause: "transient", afterMs } };
     }
@@ -104,16 +125,16 @@ export function providerFault(
     return fault(code, `The provider asks for a wait of ${wait}: try again then.`);
   }
   if (status === 401 || BAD_KEY.test(body)) {
-    return fault("UNAUTHENTICATED", `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY.`);
+    const setKey = `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY.`;
+    return fault("UNAUTHENTICATED", body.includes("signin_url") ? "Run `ollama signin`." : setKey);
   }
   if (status === 403) return fault("PERMISSION_DENIED", "Check that the key may use this model.");
-  if (status === 404) {
-    const isPullable = model.provider === "ollama" && /model/i.test(said);
+  if (status === 404 || status === 405) {
+    if (!/model/i.test(said + error.code)) return fault("NOT_FOUND", addressMend(model));
+    const isPullable = model.api === "ollama";
     return fault(
       "NOT_FOUND",
-      isPullable
-        ? `Get it with \`ollama pull ${model.name}\`.`
-        : "Check the model's name and IVRALO_BASE_URL.",
+      isPullable ? `Get it with \`ollama pull ${model.name}\`.` : "Check the model's name.",
     );
   }
   if (status < 400) {
@@ -121,5 +142,6 @@ export function providerFault(
   }
   if (status === 408) return fault("TIMEOUT", "Try again.");
   if (status >= 500) return fault("UNAVAILABLE", "Check the server's log.");
-  return fault("INVALID_ARGUMENT", "`ivralo trace --request last` shows what was sent.");
+  const mend = MENDS.find(([words]) => words.test(body))?.[1];
+  return fault("INVALID_ARGUMENT", mend ?? "`ivralo trace --request last` shows what was sent.");
 }

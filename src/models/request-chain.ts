@@ -1,6 +1,6 @@
 import { sha256 } from "../record/hash.ts";
 import type { Message } from "../record/message.ts";
-import type { SentRequest } from "../record/model-step.ts";
+import type { Reply, SentRequest } from "../record/model-step.ts";
 import { BODY_TAIL } from "../record/request.ts";
 import type { Model, Prompt } from "./model.ts";
 
@@ -8,16 +8,32 @@ import type { Model, Prompt } from "./model.ts";
 interface Piece {
   value: unknown;
   bytes: Uint8Array;
+  fingerprint?: number;
 }
 
 const encoder = new TextEncoder();
 const COMMA = encoder.encode(",");
 const TAIL = encoder.encode(BODY_TAIL);
 
-const toPiece = (value: unknown): Piece => ({ value, bytes: encoder.encode(JSON.stringify(value)) });
+const toPiece = (value: unknown): Piece => {
+  const json = JSON.stringify(value);
+  // Clipping a text can leave half of a character, for which providers refuse the whole request.
+  if (!/\\ud[89a-f]/.test(json)) return { value, bytes: encoder.encode(json) };
+  const mended = JSON.parse(json, (_, each) => typeof each === "string" ? each.toWellFormed() : each);
+  return { value: mended, bytes: encoder.encode(JSON.stringify(mended)) };
+};
+
+/** FNV-1a. It only has to notice a change, and must do so for every message of every request. */
+const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x01000193);
+
+const fingerprint = (piece: Piece): number => piece.fingerprint ??= piece.bytes.reduce(mix, 0x811c9dc5);
 
 function isSame(a: Piece, b: Piece | undefined): boolean {
   return a === b || a.bytes.length === b?.bytes.length && a.bytes.every((byte, i) => byte === b.bytes[i]);
+}
+
+function withoutNative(message: Extract<Message, { role: "assistant" }>): Message {
+  return { ...message, reply: { ...message.reply, native: undefined } };
 }
 
 /**
@@ -26,6 +42,10 @@ function isSame(a: Piece, b: Piece | undefined): boolean {
  */
 export class RequestChain {
   readonly #encoded = new WeakMap<Message, Piece[]>();
+  /** Replies whose reasoning was void, without it. */
+  readonly #bare = new WeakMap<Message, Piece[]>();
+  /** Of the request last built. */
+  #fingerprint = 0;
   #previous: { run?: string; step: number; pieces: Piece[] } | undefined;
   #pieces: Piece[] = [];
   #buffer = new Uint8Array(0);
@@ -40,13 +60,9 @@ export class RequestChain {
   /** `body` is good until the next call. */
   async build(prompt: Prompt): Promise<{ body: Uint8Array<ArrayBuffer>; request: SentRequest }> {
     const { encoding, url } = this.model;
-    const head = JSON.stringify({ ...encoding.fields(prompt), [encoding.list]: [] }).slice(
-      0,
-      -BODY_TAIL.length,
-    );
-    const pieces = this.#pieces = prompt.messages.flatMap((message) =>
-      this.#encoded.getOrInsertComputed(message, () => encoding.encode(message).map(toPiece))
-    );
+    const empty = toPiece({ ...encoding.fields(prompt), [encoding.list]: [] });
+    const head = JSON.stringify(empty.value).slice(0, -BODY_TAIL.length);
+    const pieces = this.#pieces = this.#encode(prompt.messages, empty);
     const previous = this.#previous;
     const firstNew = pieces.findIndex((piece, i) => !isSame(piece, previous?.pieces[i]));
     const kept = firstNew < 0 ? pieces.length : firstNew;
@@ -65,6 +81,26 @@ export class RequestChain {
   /** Notes the step that holds the request last built. */
   recordedAs(step: number): void {
     this.#previous = { step, pieces: this.#pieces };
+  }
+
+  /** Ties a reply's reasoning to the request last built, where the provider does. */
+  bind(reply: Reply | undefined): void {
+    if (reply?.native && this.model.encoding.bindsReasoning) reply.boundTo = this.#fingerprint;
+  }
+
+  #encode(messages: Prompt["messages"], head: Piece): Piece[] {
+    const { encode, filler, bindsReasoning } = this.model.encoding;
+    this.#fingerprint = bindsReasoning ? fingerprint(head) : 0;
+    return messages.flatMap((message, i) => {
+      const isVoid = message.role === "assistant" && bindsReasoning &&
+        message.reply.boundTo !== this.#fingerprint;
+      const pieces = isVoid
+        ? this.#bare.getOrInsertComputed(message, () => encode(withoutNative(message)).map(toPiece))
+        : this.#encoded.getOrInsertComputed(message, () => encode(message).map(toPiece));
+      if (bindsReasoning) this.#fingerprint = pieces.map(fingerprint).reduce(mix, this.#fingerprint);
+      const isOutOfTurn = message.role === "user" && /user|tool/.test(messages[i - 1]?.role ?? "");
+      return filler && isOutOfTurn ? [toPiece(filler), ...pieces] : pieces;
+    });
   }
 
   #join(head: Uint8Array, pieces: Piece[]): Uint8Array<ArrayBuffer> {

@@ -1,86 +1,118 @@
-import { CANCELLED } from "../record/failure.ts";
-import type { ModelResponse } from "../record/model-step.ts";
+import { CANCELLED, Failed } from "../record/failure.ts";
 import type { Secrets } from "../record/secrets.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
-import { connectionFault, type Fault, silenceFault, unreadableFault } from "./connection-faults.ts";
-import type { Exchange, Listener, Model } from "./model.ts";
+import {
+  connectionFault,
+  endingFault,
+  type Fault,
+  parseFault,
+  silenceFault,
+  unreadableFault,
+} from "./connection-faults.ts";
+import { Draft, endlessReply } from "./draft.ts";
+import { request, withoutCredentials } from "./http.ts";
+import type { Exchange, Model } from "./model.ts";
 import { providerFault } from "./provider-faults.ts";
-import { Draft, ErrorInReply, type Wire } from "./wire.ts";
+import { Watchdog } from "./watchdog.ts";
+import { ErrorInReply, type Reader, type Wire } from "./wire.ts";
 
 const KEPT_BODY_CHARACTERS = 2000;
 const READ_ERROR_CHARACTERS = 64_000;
+const MOST_STREAM_BYTES = 128 * 2 ** 20;
 const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-generation-id"];
+
+/** How far a request got. */
+interface Arrival {
+  reply?: Response;
+  /** The start of the reply's body. */
+  start: string;
+  /** What ended it early: the connection, or a reader that could not go on. */
+  broke?: { by: "connection" | "reader"; error: unknown };
+}
 
 /** Sends a body once, and says what came of it. Nothing that a server does makes it throw. */
 export function transport(
   wire: Wire,
-  settings: ModelSettings,
+  model: ModelSettings,
   silenceSeconds: number,
   secrets: Secrets,
 ): Model["send"] {
-  return async (body, listener: Listener, signal): Promise<Exchange> => {
+  const mask = (text: string): string => secrets.mask(withoutCredentials(text, model));
+
+  return async (body, listener, signal): Promise<Exchange> => {
     const draft = new Draft(listener);
-    const stop = new AbortController();
-    const abort = (): void => stop.abort();
-    let timer = setTimeout(abort, silenceSeconds * 1000);
-    let response: ModelResponse | undefined;
-    let start = "";
+    using watchdog = new Watchdog(silenceSeconds * 1000, signal);
+    const sent = request(model, wire.path, body, watchdog.signal);
+    const { reply, start, broke } = await receive(sent, wire.reader(draft), draft, watchdog);
+    const said = (): string => mask(broke?.error instanceof ErrorInReply ? broke.error.body : start);
 
-    function failed({ failure, code, ...fault }: Fault): Exchange {
-      const { text, reasoning } = draft.reply;
-      return {
-        ...fault,
-        failure: { ...failure, message: secrets.mask(failure.message) },
-        response: response && { ...response, code, body: secrets.mask(start).slice(0, KEPT_BODY_CHARACTERS) },
-        reply: text || reasoning ? { text, reasoning, calls: [] } : undefined,
-        usage: draft.usage,
-      };
+    function faultOf(): Fault | undefined {
+      if (signal.aborted) return { failure: CANCELLED };
+      // A status says more than the way in which the body then broke off.
+      if (reply && (!reply.ok || broke?.error instanceof ErrorInReply)) {
+        return providerFault(reply.ok ? 200 : reply.status, reply.headers, said(), model);
+      }
+      if (draft.ending) return endingFault(draft.ending);
+      if (watchdog.signal.aborted) return silenceFault(silenceSeconds);
+      if (!broke) return unreadableFault(start, reply?.headers ?? new Headers(), model);
+      const isUnparsed = broke.by === "reader" && !(broke.error instanceof Failed);
+      return isUnparsed ? parseFault(broke.error) : connectionFault(broke.error, model);
     }
 
-    signal.addEventListener("abort", abort);
-    let headers = new Headers();
-    try {
-      signal.throwIfAborted();
-      const reply = await fetch(wire.url, {
-        method: "POST",
-        headers: { "content-type": "application/json", ...wire.headers },
-        body,
-        // Following one would hand the key and the prompt to an address that the user did not choose.
-        redirect: "manual",
-        signal: stop.signal,
-      });
-      headers = reply.headers;
-      const requestId = REQUEST_ID_HEADERS.map((name) => headers.get(name)).find(Boolean) ?? undefined;
-      response = { status: reply.status, requestId };
+    const requestId = REQUEST_ID_HEADERS.map((name) => reply?.headers.get(name)).find(Boolean) ?? undefined;
+    const response = reply && { status: reply.status, requestId };
+    if (draft.ending === "cut_off") draft.reply.cutOff = true;
+    const fault = faultOf();
+    if (!fault) return { failure: null, response, reply: draft.reply, usage: draft.usage };
 
-      const read = wire.reader(draft);
-      const decoder = new TextDecoder();
-      for await (const chunk of reply.body ?? []) {
-        clearTimeout(timer);
-        timer = setTimeout(abort, silenceSeconds * 1000);
-        const text = decoder.decode(chunk, { stream: true });
-        if (start.length < READ_ERROR_CHARACTERS) start += text;
-        else if (!reply.ok) break;
-        if (reply.ok) read(text);
-      }
-      if (!reply.ok) return failed(providerFault(reply.status, headers, start, settings));
-      read(null);
-      if (!draft.finished) return failed(unreadableFault(start, headers, settings));
-      return { failure: null, response, reply: draft.reply, usage: draft.usage };
-    } catch (error) {
-      if (signal.aborted) return failed({ failure: CANCELLED });
-      if (error instanceof ErrorInReply) {
-        start = error.body;
-        return failed(providerFault(200, headers, error.body, settings));
-      }
-      // The status says more than the way in which the body then broke off.
-      if (response && response.status >= 300) {
-        return failed(providerFault(response.status, headers, start, settings));
-      }
-      return failed(stop.signal.aborted ? silenceFault(silenceSeconds) : connectionFault(error, settings));
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", abort);
-    }
+    const { failure, code, retry, overflow } = fault;
+    const { text, reasoning, cutOff } = draft.reply;
+    return {
+      failure: { ...failure, message: mask(failure.message) },
+      retry,
+      overflow,
+      response: response && { ...response, code, body: said().slice(0, KEPT_BODY_CHARACTERS).toWellFormed() },
+      reply: draft.characters > 0 ? { text, reasoning, calls: [], cutOff } : undefined,
+      usage: draft.usage,
+    };
   };
+}
+
+async function receive(
+  sent: Promise<Response>,
+  read: Reader,
+  draft: Draft,
+  watchdog: Watchdog,
+): Promise<Arrival> {
+  const arrival: Arrival = { start: "" };
+  const decoder = new TextDecoder();
+  let bytes = 0;
+
+  function take(text: string | null): boolean {
+    try {
+      if (bytes > MOST_STREAM_BYTES) throw endlessReply();
+      read(text);
+    } catch (error) {
+      // What does not parse at the very end was cut short, which is no fault of the format.
+      if (text !== null || !(error instanceof SyntaxError)) arrival.broke = { by: "reader", error };
+    }
+    return !arrival.broke;
+  }
+
+  try {
+    const { ok, body, headers } = arrival.reply = await sent;
+    const isReply = ok && !headers.get("content-type")?.includes("html");
+    for await (const chunk of body ?? []) {
+      bytes += chunk.length;
+      const text = decoder.decode(chunk, { stream: true });
+      if (arrival.start.length < READ_ERROR_CHARACTERS) arrival.start += text;
+      else if (!isReply) break;
+      if (isReply && !take(text)) return arrival;
+      watchdog.heard(draft.characters, draft.ending !== undefined);
+    }
+    take(null);
+  } catch (error) {
+    arrival.broke ??= { by: "connection", error };
+  }
+  return arrival;
 }

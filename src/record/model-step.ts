@@ -19,6 +19,8 @@ const replySchema = z.object({
   cutOff: z.literal(true).optional(),
   /** Provider blocks that must go back unchanged to the model that wrote them, such as signatures. */
   native: z.unknown().optional(),
+  /** Where those hold only after the very same request: its fingerprint. */
+  boundTo: z.number().optional(),
 });
 
 const usageSchema = z.object({

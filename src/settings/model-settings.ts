@@ -37,7 +37,7 @@ export interface ModelSettings {
   name: string;
   address: URL;
   key: string | undefined;
-  api: "chat" | "responses" | undefined;
+  api: "ollama" | "chat" | "responses" | "messages";
   timeoutSeconds: number | undefined;
   window: number | undefined;
 }
@@ -68,24 +68,57 @@ export function providerAccess(
   const isMain = provider === mainProvider;
   const addressName = isMain && variables.find("IVRALO_BASE_URL") ? "IVRALO_BASE_URL" : addressVariable;
   const parse = addressName === "OLLAMA_HOST" ? ollamaAddress : httpUrl;
-  const keyNames = isMain ? ["IVRALO_API_KEY", ...keys] : keys;
+  const keyName = (isMain ? ["IVRALO_API_KEY", ...keys] : keys).find((name) => variables.find(name));
   return {
     address: variables.read(addressName, "an address such as http://localhost:8080/v1", parse) ??
       new URL(address),
-    key: keyNames.map((name) => variables.find(name)?.value).find(Boolean),
+    key: keyName &&
+      variables.read(keyName, "a key of plain letters, digits and signs. Copy it again", cleanKey),
   };
+}
+
+/** A key without what gets pasted along with it: quotes, "Bearer" and invisible characters. */
+function cleanKey(text: string): string | undefined {
+  const key = text.replace(/[\u200b-\u200f\u2060\ufeff]/g, "").replace(/^[\s"'`“‘]+|[\s"'`”’]+$/g, "")
+    .replace(/^bearer\s+/i, "");
+  return /^[ -~]*$/.test(key) ? key : undefined;
+}
+
+function isOwnAddress(provider: Provider, address: URL): boolean {
+  return address.host === new URL(PROVIDERS[provider].address).host;
+}
+
+/** Whether a model is that provider's, by name or because another provider's address was pointed there. */
+export function isServedBy(provider: Provider, model: Pick<ModelSettings, "provider" | "address">): boolean {
+  return model.provider === provider || isOwnAddress(provider, model.address);
+}
+
+function apiOf(variables: Variables, provider: Provider, address: URL): ModelSettings["api"] {
+  if (provider !== "openai") {
+    return provider === "ollama" ? "ollama" : provider === "anthropic" ? "messages" : "chat";
+  }
+  const chosen = variables.read(
+    "IVRALO_API",
+    "chat or responses",
+    (value) => (["chat", "responses"] as const).find((api) => api === value.toLowerCase()),
+  );
+  return chosen ?? (/(^|\.)api\.openai\.com$/.test(address.hostname) ? "responses" : "chat");
 }
 
 export function modelSettings(variables: Variables, id: string, mainId: string): ModelSettings {
   const model = parseModelId(id, "The model");
+  const { provider } = model;
+  const { address, key } = providerAccess(variables, provider, parseModelId(mainId, "The model").provider);
+  if (!key && provider !== "ollama" && isOwnAddress(provider, address)) {
+    throw new UsageError(
+      `${model.id} needs a key. Set ${PROVIDERS[provider].keys[0]} in the environment or in a .env file.`,
+    );
+  }
   return {
     ...model,
-    ...providerAccess(variables, model.provider, parseModelId(mainId, "The model").provider),
-    api: variables.read(
-      "IVRALO_API",
-      "chat or responses",
-      (value) => (["chat", "responses"] as const).find((api) => api === value.toLowerCase()),
-    ),
+    address,
+    key,
+    api: apiOf(variables, provider, address),
     timeoutSeconds: variables.read(
       "IVRALO_TIMEOUT",
       "a number of seconds, up to 86400",

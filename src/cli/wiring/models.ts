@@ -1,8 +1,13 @@
-import { connect } from "../../models/connect.ts";
+import { connect, type LiveModel } from "../../models/connect.ts";
 import type { Model } from "../../models/model.ts";
 import { chooseModel } from "../../models/ollama-server.ts";
 import { UsageError } from "../../record/failure.ts";
-import { modelSettings, parseModelId, providerAccess } from "../../settings/model-settings.ts";
+import {
+  type ModelSettings,
+  modelSettings,
+  parseModelId,
+  providerAccess,
+} from "../../settings/model-settings.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { stderr } from "../output.ts";
@@ -34,13 +39,22 @@ export async function mainModel({ variables }: Settings, flag: string | undefine
  * Checks the settings of a run's models, the lead's first, before the run begins. The function that it
  * gives connects to each once. `needsPrices` is for `--max-cost`.
  */
-export function openModels(
+export async function openModels(
   settings: Settings,
   ids: [main: string, ...others: string[]],
-  _needsPrices: boolean,
+  needsPrices: boolean,
 ): Promise<(id: string) => Promise<Model>> {
-  const settingsOf = (id: string) => modelSettings(settings.variables, id, ids[0]);
+  const settingsOf = (id: string): ModelSettings => modelSettings(settings.variables, id, ids[0]);
   ids.forEach(settingsOf);
-  const models = new Map<string, Promise<Model>>();
-  return Promise.resolve((id) => models.getOrInsertComputed(id, () => connect(settingsOf(id), settings)));
+  const models = new Map<string, Promise<LiveModel>>();
+  const open = (id: string): Promise<LiveModel> =>
+    models.getOrInsertComputed(id, () => connect(settingsOf(id), settings));
+  for (const id of needsPrices ? ids : []) {
+    if ((await open(id)).isPriced) continue;
+    throw new UsageError(
+      `--max-cost needs a price for ${id}. Give it in ivralo.json, in dollars per million tokens:\n` +
+        `  "prices": { "${id}": { "input": 0.5, "output": 2 } }`,
+    );
+  }
+  return open;
 }

@@ -1,0 +1,46 @@
+import type { ModelStep, Usage } from "../record/model-step.ts";
+import type { Config } from "../settings/config.ts";
+import { isServedBy, type ModelSettings } from "../settings/model-settings.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Model } from "./model.ts";
+import { listedCost, type Listing, loadTableSoon } from "./price-table.ts";
+
+/** What Anthropic and OpenAI charge for writing to their cache, over the price of input. */
+const CACHE_WRITE_FACTOR = 1.25;
+
+/** Prices each request by itself: from the user's `prices`, the provider's own bill, or the table. */
+export function pricing(
+  model: ModelSettings,
+  { config }: Pick<Settings, "config">,
+  listing: Listing | "local" | null,
+): Pick<Model, "cost"> & { isPriced: boolean } {
+  const id = model.id.toLowerCase();
+  const own = Object.entries(config.prices).findLast(([name]) => name.trim().toLowerCase() === id)?.[1];
+  const isBilled = isServedBy("openrouter", model);
+  if (listing && listing !== "local" && !own && !isBilled) loadTableSoon();
+
+  async function cost(usage: Usage | undefined): Promise<ModelStep["cost"]> {
+    if (own) return usage ? ownCost(usage, own) : null;
+    if (listing === "local") return listing;
+    if (!usage) return null;
+    return (isBilled ? billedCost(usage) : undefined) ??
+      (listing && await listedCost(listing, model.name, usage));
+  }
+  return { cost, isPriced: Boolean(own || listing || isBilled) };
+}
+
+function ownCost(
+  { input, cacheRead = 0, cacheWrite = 0, output }: Usage,
+  price: Config["prices"][string],
+): number {
+  const atInputPrice = input - cacheRead - cacheWrite + cacheWrite * CACHE_WRITE_FACTOR;
+  return (atInputPrice * price.input + cacheRead * (price.cached_input ?? price.input) +
+    output * price.output) / 1e6;
+}
+
+/** OpenRouter's figure. With the user's own key for a provider it is only a fee, and the rest is given apart. */
+function billedCost({ raw }: Usage): number | undefined {
+  const details = raw.cost_details as { upstream_inference_cost?: unknown } | null | undefined;
+  const upstream = raw.is_byok ? Number(details?.upstream_inference_cost) || 0 : 0;
+  return typeof raw.cost === "number" && raw.cost >= 0 ? raw.cost + upstream : undefined;
+}

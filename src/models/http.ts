@@ -1,0 +1,59 @@
+// A model's address and key, as a request.
+import { MASK } from "../record/secrets.ts";
+import type { ModelSettings } from "../settings/model-settings.ts";
+
+export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api">>;
+
+const SHORTEST_MASKED = 8;
+
+/**
+ * `path` under an address, however much of the path the user has written out. It keeps no user or
+ * password: those travel in a header.
+ */
+export function endpoint(address: URL, path: string): URL {
+  const url = new URL(address);
+  const base = url.pathname.replace(/\/+$/, "").replace(/\/(chat|chat\/completions|responses|messages)$/, "");
+  const repeated = path.startsWith("/api/") ? /\/(api|v1)$/ : path.startsWith("/v1/") ? /\/v1$/ : /$/;
+  url.pathname = base.replace(repeated, "") + path;
+  url.username = url.password = "";
+  return url;
+}
+
+/** A GET, or a POST where there is a body. */
+export function request(
+  access: Access,
+  path: string,
+  body: BodyInit | undefined,
+  signal: AbortSignal,
+): Promise<Response> {
+  return fetch(endpoint(access.address, path), {
+    method: body === undefined ? "GET" : "POST",
+    headers: { "content-type": "application/json", ...accessHeaders(access) },
+    body,
+    // Following one would hand the key and the prompt to an address that the user did not choose.
+    redirect: "manual",
+    signal,
+  });
+}
+
+function accessHeaders({ address, key, api }: Access): Record<string, string> {
+  const login = basicLogin(address);
+  const basic = login && { authorization: `Basic ${login}` };
+  return api === "messages"
+    ? { ...basic, ...key && { "x-api-key": key }, "anthropic-version": "2023-06-01" }
+    : { ...basic, ...key && { authorization: `Bearer ${key}` } };
+}
+
+function basicLogin({ username, password }: URL): string | undefined {
+  return username || password ? btoa(unescape(`${username}:${password}`)) : undefined;
+}
+
+/** Masks what a request carried to prove itself, which servers like to echo in an error. */
+export function withoutCredentials(text: string, { address, key }: Access): string {
+  const inQuery = [...address.searchParams].filter(([name]) => /key|token|sig|code/i.test(name));
+  return [key, basicLogin(address), unescape(address.password), ...inQuery.map(([, value]) => value)]
+    .reduce<string>(
+      (masked, value) => value && value.length >= SHORTEST_MASKED ? masked.replaceAll(value, MASK) : masked,
+      text,
+    );
+}
