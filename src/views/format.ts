@@ -13,6 +13,11 @@ export function plural(count: number, noun: string): string {
   return `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function share(part: number, whole: number): string {
+  const percent = Math.floor(100 * part / whole);
+  return percent < 1 ? "under 1%" : `${percent}%`;
+}
+
 export function duration(ms: number): string {
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`;
   const seconds = Math.round(ms / 1000);

@@ -3,41 +3,37 @@ import type { JSX } from "preact";
 import { shortenings } from "../../analysis/shortenings.ts";
 import type { ModelStep } from "../../record/model-step.ts";
 import { modelSteps } from "../../record/request.ts";
-import { thousands } from "../format.ts";
+import { share, thousands } from "../format.ts";
 import { percent, type RunView } from "./run-view.ts";
 import { Line } from "./text.tsx";
 
-const HEIGHT = { all: 64, caption: 22 };
-/** A context that took less of its window than this is drawn to its own scale, or it would be a flat line. */
-const SMALLEST_SHARE = 0.25;
+const HEIGHT = 40;
+const HEADROOM = 6;
+/** The window is drawn where it is at most this many times the peak. Beside a larger one, growth would look flat. */
+const FARTHEST_WINDOW = 2.5;
 
 const inputOf = (step: ModelStep): number => step.usage?.input ?? 0;
 
-export function ContextChart({ view, grid }: { view: RunView; grid: JSX.Element[] }): JSX.Element {
+export function ContextChart({ view, grid }: { view: RunView; grid: JSX.Element[] }): JSX.Element | null {
   const measured = modelSteps(view.run).filter((step) => inputOf(step) > 0);
-  const shortened = shortenings(view.run);
+  if (measured.length === 0) return null;
+  const shortened = Map.groupBy(shortenings(view.run), (step) => step.member);
+  const highest = inputOf(fullestOf(measured));
   return (
     <>
+      <p class="divider">Context: the tokens in each request, their peak, and its share of the window</p>
       {[...Map.groupBy(measured, (step) => step.member)].map(([member, requests]) => (
         <div key={member} class="lane context">
           <span>
-            <Line text={member} width={32} /> <small>context</small>
+            <Line text={member} width={32} /> <small>{peakWords(fullestOf(requests))}</small>
           </span>
-          <svg height={HEIGHT.all}>
+          <svg height={HEIGHT + HEADROOM}>
             {grid}
-            <Growth requests={requests} view={view} />
-            {shortened.filter((step) =>
-              step.member === member
-            ).map(({ n, startedAt }) => (
+            <Growth requests={requests} highest={highest} view={view} />
+            {shortened.get(member)?.map(({ n, startedAt }) => (
               <a key={n} href={`#${view.anchor(n)}`}>
                 <title>{`The context was shortened at step ${n}`}</title>
-                <rect
-                  class="cut"
-                  x={percent(view.at(startedAt))}
-                  y={HEIGHT.caption}
-                  width="2"
-                  height={HEIGHT.all - HEIGHT.caption}
-                />
+                <rect class="cut" x={percent(view.at(startedAt))} width="2" height="100%" />
               </a>
             ))}
           </svg>
@@ -47,34 +43,39 @@ export function ContextChart({ view, grid }: { view: RunView; grid: JSX.Element[
   );
 }
 
-function Growth({ requests, view }: { requests: ModelStep[]; view: RunView }): JSX.Element {
-  const fullest = requests.reduce((most, step) => inputOf(step) > inputOf(most) ? step : most);
-  const [peak, window] = [inputOf(fullest), fullest.window];
-  const share = window ? peak / window : 0;
-  const top = share >= SMALLEST_SHARE ? Math.max(peak, window ?? 0) : peak;
+function fullestOf(requests: ModelStep[]): ModelStep {
+  return requests.reduce((most, step) => inputOf(step) > inputOf(most) ? step : most);
+}
+
+function peakWords(step: ModelStep): string {
+  const tokens = thousands(inputOf(step));
+  return step.window ? `${tokens} · ${share(inputOf(step), step.window)}` : tokens;
+}
+
+/** `highest` is the peak of the whole team, whose members share a scale unless a window sets theirs. */
+function Growth(
+  { requests, highest, view }: { requests: ModelStep[]; highest: number; view: RunView },
+): JSX.Element {
+  const fullest = fullestOf(requests);
+  const { window = Infinity } = fullest;
+  const showsWindow = window <= FARTHEST_WINDOW * highest;
+  const top = showsWindow ? Math.max(window, inputOf(fullest)) : FARTHEST_WINDOW * highest;
   const level = (tokens: number): string => (100 - 100 * tokens / top).toFixed(1);
   const place = (moment: number): string => view.at(moment).toFixed(2);
   const areas = [...Map.groupBy(requests, (step) => step.parent)].map(([parent, own]) => {
-    const stairs = own.map((step, i) =>
-      `${i === 0 ? "M" : "H"}${place(step.startedAt)}${i === 0 ? " 100" : ""}V${level(inputOf(step))}`
-    );
-    return `${stairs.join("")}H${place(view.run.steps[(parent ?? 0) - 1]?.endedAt ?? view.end)}V100`;
+    const start = own[0]?.startedAt ?? 0;
+    const end = view.run.steps[(parent ?? 0) - 1]?.endedAt ?? view.end;
+    const stairs = own.map((step) => `H${place(step.startedAt)}V${level(inputOf(step))}`);
+    return `M${place(start)} 100${stairs.join("")}H${place(end)}V100`;
   });
-  const ofWindow = window
-    ? ` of ${thousands(window)} (${share < 0.01 ? "under 1" : Math.floor(share * 100)}%)`
-    : "";
   return (
-    <>
-      <text y="15">{`peak ${thousands(peak)} tokens${ofWindow}`}</text>
-      <svg
-        y={HEIGHT.caption}
-        height={HEIGHT.all - HEIGHT.caption}
-        viewBox="0 0 100 100"
-        preserveAspectRatio="none"
-      >
-        <path class="growth" d={areas.join("")} />
-        {window && share >= SMALLEST_SHARE ? <path class="window" d={`M0 ${level(window)}H100`} /> : null}
-      </svg>
-    </>
+    <svg y={HEADROOM} height={HEIGHT} viewBox="0 0 100 100" preserveAspectRatio="none">
+      <path class="growth" d={areas.join("")} />
+      {showsWindow && (
+        <path class="window" d={`M0 ${level(window)}H100`}>
+          <title>{`The window: ${thousands(window)} tokens`}</title>
+        </path>
+      )}
+    </svg>
   );
 }

@@ -7,20 +7,23 @@ const MOST_ROWS = 8;
 const MOST_TICKS = 6;
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 /** A bar is at least this share of the axis, in percent, or it could be neither seen nor pressed. */
-const NARROWEST = 0.25;
+const NARROWEST = 0.3;
 
-/** The time that a step worked, and the time that it waited. */
-export interface Span {
-  step: Step;
+export interface Stretch {
   from: number;
   to: number;
+}
+
+/** The time that a step worked, and the time that it waited. */
+export interface Span extends Stretch {
+  step: Step;
   wait?: Wait;
 }
 
 export interface Lane {
   member: string;
   tasks: Span[];
-  /** What ran side by side is in different rows. */
+  /** Requests, then calls. What ran side by side is in different rows. */
   rows: Span[][];
 }
 
@@ -31,7 +34,7 @@ export function spanOf(step: Step, { end }: RunView): Span {
 
 /** Where a stretch of time is drawn, in percent. */
 export function extent(
-  { from, to }: { from: number; to: number },
+  { from, to }: Stretch,
   { at }: RunView,
 ): { x: number; width: number } {
   const width = Math.max(NARROWEST, at(to) - at(from));
@@ -43,7 +46,7 @@ export function lanesOf(view: RunView): Lane[] {
   return [...Map.groupBy(spans, ({ step }) => step.member)].map(([member, own]) => ({
     member,
     tasks: own.filter(({ step }) => step.kind === "member"),
-    rows: inRows(own.filter(({ step }) => step.kind !== "member")),
+    rows: ["model", "tool"].flatMap((kind) => inRows(own.filter(({ step }) => step.kind === kind))),
   }));
 }
 

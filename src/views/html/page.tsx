@@ -10,6 +10,7 @@ import { placeWords } from "../step-words.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { Turn } from "../turn.ts";
 import { Answer } from "./answer.tsx";
+import { Breakdown } from "./breakdown.tsx";
 import { failureCount, Outcome, Task, titleOf, Totals } from "./overview.tsx";
 import { Problems } from "./problems.tsx";
 import { type RunView, runView } from "./run-view.ts";
@@ -28,14 +29,16 @@ const STYLE = [baseStyle, textStyle, overviewStyle, timelineStyle, stepsStyle].j
 export function tracePage(turn: Turn, isRedacted: boolean): Promise<string> {
   const view = runView(turn);
   const { run } = view;
-  const parts = ["timeline", ...run.answer === null ? [] : ["answer"], "steps"];
+  const parts = ["Timeline", ...run.answer === null ? [] : ["Answer"], "Steps"];
   return page(
     `${titleOf(run.prompt)} · ivralo trace ${shortId(run.id)}`,
     isRedacted,
     <>
       <header class="masthead">
         <Brand kind="trace" />
-        <nav>{parts.map((part) => <a key={part} href={`#${part}`}>{part}</a>)}</nav>
+        <nav aria-label="Sections">
+          {parts.map((part) => <a key={part} href={`#${part.toLowerCase()}`}>{part}</a>)}
+        </nav>
       </header>
       <main>
         <h1>
@@ -126,6 +129,7 @@ function RunSections({ view }: { view: RunView }): JSX.Element {
       <Problems view={view} />
       <Timeline view={view} />
       <Answer view={view} />
+      <Breakdown view={view} />
       <Steps view={view} />
     </>
   );

@@ -7,8 +7,9 @@ import { alsoSteps, stepWords } from "../step-words.ts";
 import type { RunView } from "./run-view.ts";
 import { Line, Text } from "./text.tsx";
 
-const MOST_FAILURES_LISTED = 4;
+const MOST_FAILURES_LISTED = 3;
 const LONGEST_MESSAGE = 260;
+const LONGEST_QUOTE = 120;
 
 export function Problems({ view }: { view: RunView }): JSX.Element {
   return (
@@ -27,6 +28,10 @@ function Failures({ view }: { view: RunView }): JSX.Element | null {
   const fatal = run.failure ? run.steps[(run.failure.from ?? 1) - 1] : undefined;
   const listed = failed.filter((step) => step !== fatal).slice(0, MOST_FAILURES_LISTED);
   if (fatal) listed.unshift(fatal);
+  const roleOf = (step: Step): string => {
+    if (step === fatal) return "ended the run";
+    return step === failed[0] && failed.length > 1 ? "first failure" : "";
+  };
   const more = failed.filter((step) => !listed.includes(step)).length;
   return (
     <section class="problems failures">
@@ -49,11 +54,7 @@ function Failures({ view }: { view: RunView }): JSX.Element | null {
             key={step.n}
             step={step}
             view={view}
-            role={step === fatal
-              ? "ended the run"
-              : step === failed[0] && failed.length > 1
-              ? "first failure"
-              : ""}
+            role={roleOf(step)}
           />
         ))}
       </ul>
@@ -83,11 +84,23 @@ function Failure({ step, view, role }: { step: Step; view: RunView; role: string
           <span class="code">{step.failure?.code}</span> {role && <span class="role">{role}</span>}
         </p>
         <p class="quiet">
-          <Line text={step.failure?.message ?? ""} width={LONGEST_MESSAGE} />
+          <Line text={step.failure?.message ?? ""} width={LONGEST_MESSAGE} />{" "}
+          {step.kind === "tool" && step.output && (
+            <samp>
+              <Line text={tellingLine(step.output)} width={LONGEST_QUOTE} />
+            </samp>
+          )}
         </p>
       </div>
     </li>
   );
+}
+
+/** The first line of an output that speaks of an error, or else its last. */
+function tellingLine(output: string): string {
+  const lines = output.trimEnd().split("\n");
+  return lines.find((line) => /\b(fail(ed)?|\w*error|fatal|panicked|not ok)\b/i.test(line)) ?? lines.at(-1) ??
+    "";
 }
 
 function Findings({ view }: { view: RunView }): JSX.Element | null {

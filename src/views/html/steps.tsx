@@ -4,14 +4,14 @@ import { shortenings } from "../../analysis/shortenings.ts";
 import type { Step } from "../../record/run.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
 import { addedMessages } from "../added-messages.ts";
-import { fineDuration } from "../format.ts";
+import { fineDuration, plural } from "../format.ts";
 import { inReadingOrder } from "../step-tree.ts";
 import { leftOutWords, stepWords, usageWords } from "../step-words.ts";
+import { across } from "./bar.tsx";
 import { spanOf } from "./lanes.ts";
 import { type RunView, tone } from "./run-view.ts";
 import { MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
 import { Line } from "./text.tsx";
-import { across } from "./timeline.tsx";
 
 /** In a run of no more calls than this, all of them start open. */
 const FEW_CALLS = 6;
@@ -27,6 +27,7 @@ export function Steps({ view }: { view: RunView }): JSX.Element {
     <section id={view.anchor("steps")}>
       <header>
         <Heading>Steps</Heading>
+        {!hasFewCalls && <Filter view={view} />}
       </header>
       <div class="card steps">
         {inReadingOrder(run).map(({ step, depth }) => (
@@ -37,6 +38,7 @@ export function Steps({ view }: { view: RunView }): JSX.Element {
             <details
               id={view.anchor(step.n)}
               class={`step ${tone(step)} depth-${Math.min(depth, DEEPEST_INDENT)}`}
+              data-kind={step.kind}
               open={failedItself(step) ||
                 tone(step) === "tool" && (hasFewCalls || "diff" in step && !!step.diff)}
             >
@@ -65,6 +67,25 @@ export function Steps({ view }: { view: RunView }): JSX.Element {
   );
 }
 
+/** The style sheet hides the rows that the chosen button does not ask for. */
+function Filter({ view }: { view: RunView }): JSX.Element {
+  const choices = {
+    all: "All",
+    calls: "Tool calls",
+    ...view.totals.failures.length > 0 && { failures: "Failures" },
+  };
+  return (
+    <div class="filter" role="radiogroup" aria-label="Steps to show">
+      {Object.entries(choices).map(([value, words]) => (
+        <label key={value}>
+          <input type="radio" name={view.anchor("filter")} value={value} checked={value === "all"} />
+          {words}
+        </label>
+      ))}
+    </div>
+  );
+}
+
 function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view: RunView }): JSX.Element {
   const span = spanOf(step, view);
   const ms = durationOf(step);
@@ -85,7 +106,7 @@ function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view
         {hasFinding && <span class="flag">finding</span>}
         {step.failure
           ? <span class="code">{step.failure.code}</span>
-          : step.kind === "model" && <span class="usage">{usageWords(step)}</span>}
+          : <span class="usage">{amount(step)}</span>}
       </span>
       <span class="time">{ms === null ? "open" : fineDuration(ms)}</span>
       <svg aria-hidden="true">
@@ -94,6 +115,13 @@ function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view
       </svg>
     </summary>
   );
+}
+
+/** A request's tokens, or the length of a call's output. */
+function amount(step: Step): string {
+  if (step.kind === "model") return usageWords(step);
+  if (step.kind === "member" || step.diff || !step.output) return "";
+  return plural(step.output.trimEnd().split("\n").length, "line");
 }
 
 /** What a task was, or what came of a request: more telling in a list than the model's name. */

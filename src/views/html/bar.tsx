@@ -1,0 +1,104 @@
+// One step on the timeline: its bar, its wait and its label.
+import type { JSX } from "preact";
+import { failedItself } from "../../record/summary.ts";
+import { fineDuration } from "../format.ts";
+import { stepWords } from "../step-words.ts";
+import { columns, oneLine } from "../terminal/text.ts";
+import { extent, type Span, type Stretch } from "./lanes.ts";
+import { percent, type RunView, tone } from "./run-view.ts";
+
+export const BAR_HEIGHT = 20;
+/** About how many characters of a label fit in a hundredth of the axis. */
+const CHARACTERS_A_PERCENT = 1.45;
+const SHORTEST_LABEL = 5;
+const TELLING_LABEL = 20;
+/** A bar narrower than this, in percent, has no room for an outline. */
+const THIN = 1;
+/** A failure narrower than this gets a pin. */
+const EASILY_MISSED = 4;
+
+/** The attributes that put a shape at a stretch of time. */
+export function across(stretch: Stretch, view: RunView): { x: string; width: string } {
+  const { x, width } = extent(stretch, view);
+  return { x: percent(x), width: percent(width) };
+}
+
+/** `next` is what follows in the same row. */
+export function Bar(
+  { span, next, y, view }: { span: Span; next?: Span; y: number; view: RunView },
+): JSX.Element {
+  const { step, from, to, wait } = span;
+  const { name, subject } = stepWords(step);
+  const failed = failedItself(step);
+  const waitWords = wait && `${wait.cause} ${fineDuration(wait.to - wait.from)}`;
+  const tip = [
+    `${step.n}. ${oneLine(`${name} ${subject}`, 100)}`,
+    fineDuration(to - from),
+    step.failure?.code,
+    waitWords && `waited for ${waitWords}`,
+  ];
+
+  const bar = extent(span, view);
+  const freeTo = wait?.cause === "retry" ? to : next?.step.startedAt ?? view.end;
+  const gap = { x: bar.x + bar.width, width: view.at(freeTo) - bar.x - bar.width };
+  const label = step.kind === "model" ? name : name === "shell" ? subject : `${name} ${subject}`;
+  const fits = room(bar) >= columns(oneLine(label, TELLING_LABEL));
+  const isBeside = step.kind === "tool" && !fits && gap.width > bar.width;
+  // The list of steps has the same links for a keyboard, without a stop at every bar.
+  return (
+    <a href={`#${view.anchor(step.n)}`} tabindex={failed ? undefined : -1}>
+      <title>{tip.filter(Boolean).join(" · ")}</title>
+      {wait && waitWords && (
+        <>
+          <Box kind="wait" place={extent(wait, view)} y={y} />
+          <Label kind="on-bar wait" place={extent(wait, view)} text={waitWords} y={y} />
+        </>
+      )}
+      <Box kind={tone(step)} place={bar} y={y} />
+      <Label
+        kind={`${isBeside ? "beside" : "on-bar"} ${tone(step)}`}
+        place={isBeside ? gap : bar}
+        text={label}
+        y={y}
+      />
+      {failed && bar.width < EASILY_MISSED && (
+        <circle class="pin" cx={percent(bar.x + bar.width / 2)} cy={y - 1} r="4.5" />
+      )}
+    </a>
+  );
+}
+
+interface Shape {
+  kind: string;
+  place: { x: number; width: number };
+  y: number;
+}
+
+function attributes({ place, y }: Shape): { x: string; width: string; y: number; height: number } {
+  return { x: percent(place.x), width: percent(place.width), y, height: BAR_HEIGHT };
+}
+
+function room({ width }: Shape["place"]): number {
+  return Math.floor(width * CHARACTERS_A_PERCENT) - 1;
+}
+
+function Box(shape: Shape): JSX.Element {
+  return (
+    <rect
+      class={`bar ${shape.kind}${shape.place.width < THIN ? " thin" : ""}`}
+      {...attributes(shape)}
+      rx="3"
+    />
+  );
+}
+
+/** In an `svg` of its own, which clips it where the screen is narrower than was reckoned with. */
+function Label({ text, ...shape }: Shape & { text: string }): JSX.Element | null {
+  const characters = room(shape.place);
+  if (characters < SHORTEST_LABEL) return null;
+  return (
+    <svg class={`words ${shape.kind}`} {...attributes(shape)}>
+      <text x="5" y="14">{oneLine(text, characters)}</text>
+    </svg>
+  );
+}
