@@ -1,3 +1,4 @@
+import { modelSteps } from "../record/request.ts";
 import type { Run, Thread } from "../record/run.ts";
 import { lastMoment } from "../record/summary.ts";
 import { type Finding, finding } from "./finding.ts";
@@ -7,12 +8,29 @@ import { timeWaiting, waitOf } from "./waits.ts";
 
 /** A shorter wait troubles nobody, however quick the rest of the run was. */
 const SHORTEST_WAIT_MS = 2000;
+const MOST_NUMBERS_NAMED = 5;
 
-/** What most likely went wrong in a run, in the order of its steps. A clean run has none. */
-export function findings({ run }: Thread): Finding[] {
+/**
+ * What most likely went wrong in a run, in the order of its steps. A clean run has none.
+ * `thread` is called only where the earlier runs are needed.
+ */
+export async function findings(run: Run, thread: () => Thread | Promise<Thread>): Promise<Finding[]> {
   return [contextFindings, replyFindings, toolFindings, waitFindings]
     .flatMap((find) => find(run))
+    .concat(/\d/.test(run.answer ?? "") ? await numberFindings(await thread()) : [])
     .sort((a, b) => a.step - b.step);
+}
+
+async function numberFindings(thread: Thread): Promise<Finding[]> {
+  const { unsupportedNumbers } = await import("./why/why.ts");
+  const numbers = [...new Set(unsupportedNumbers(thread).map(({ text }) => text))];
+  const more = numbers.length - MOST_NUMBERS_NAMED;
+  const named = numbers.slice(0, MOST_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
+  return finding(
+    "unsupported-number",
+    numbers.length > 0 ? modelSteps(thread.run).slice(-1) : [],
+    () => `The answer says ${named}${more > 0 ? ` and ${more} more` : ""}, which no tool output supports.`,
+  );
 }
 
 function waitFindings(run: Run): Finding[] {

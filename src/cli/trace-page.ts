@@ -14,6 +14,6 @@ export async function writeTracePage(
 ): Promise<string | undefined> {
   // The page holds no text of the earlier runs, so they need no redacting.
   const run = noRedact ? thread.run : await redactor(await project.secrets()).run(thread.run);
-  const page = await tracePage(turnOf({ ...thread, run }), !noRedact);
+  const page = await tracePage(await turnOf({ ...thread, run }), !noRedact);
   return writeOut(project, out, `trace-${shortId(run.id)}.html`, [page]);
 }

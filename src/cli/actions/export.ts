@@ -43,7 +43,7 @@ async function rendered(
   if (format === "json") return exportText({ run, runs }).map(printableJson);
   const { turnOf } = await import("../../views/turn.ts");
   const byId = new Map(runs.map((each) => [each.id, each]));
-  const turns = runs.map((each) => turnOf(threadOf(each, byId)));
+  const turns = await Array.fromAsync(runs, (each) => turnOf(threadOf(each, byId)));
   if (format === "md") return (await import("../../views/markdown.ts")).sessionMarkdown(run.session, turns);
   return [await (await import("../../views/html/page.tsx")).sessionPage(run.session, turns, isRedacted)];
 }

@@ -38,7 +38,7 @@ export async function run(flags: AgentFlags & { json?: boolean }, ...words: stri
     .finally(() => progress.stop());
 
   const { run } = thread;
-  if (flags.json) stdout.line(jsonText(runJson(run, findings(thread))));
+  if (flags.json) stdout.line(jsonText(runJson(run, await findings(run, () => thread))));
   else if (run.answer !== null && !streams) stdout.line(inert(run.answer).trimEnd());
   stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
   return exitStatus(run);

@@ -35,7 +35,7 @@ export function trace(flags: TraceFlags, reference?: string): Promise<void> {
     if (flags.html || flags.out !== undefined) return showPage(project, await thread(), flags);
     if (step !== undefined) return showStep(run, step, flags);
     if (request !== undefined) return showRequest(await thread(), request, flags);
-    const found = findings(await thread());
+    const found = await findings(run, thread);
     stdout.line(
       flags.json ? jsonText(runJson(run, found)) : renderTrace(run, found, stdout.style, flags.full ?? false),
     );

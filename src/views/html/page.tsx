@@ -17,6 +17,7 @@ import { type RunView, runView } from "./run-view.ts";
 import { Steps } from "./steps.tsx";
 import { Line, Text } from "./text.tsx";
 import { Timeline } from "./timeline.tsx";
+import answerStyle from "./style/answer.css" with { type: "text" };
 import baseStyle from "./style/base.css" with { type: "text" };
 import overviewStyle from "./style/overview.css" with { type: "text" };
 import stepsStyle from "./style/steps.css" with { type: "text" };
@@ -24,7 +25,10 @@ import textStyle from "./style/text.css" with { type: "text" };
 import timelineStyle from "./style/timeline.css" with { type: "text" };
 
 // On one line, so that its hash holds in a copy whose line ends were changed.
-const STYLE = [baseStyle, textStyle, overviewStyle, timelineStyle, stepsStyle].join("").replace(/\s+/g, " ");
+const STYLE = [baseStyle, textStyle, overviewStyle, timelineStyle, answerStyle, stepsStyle].join("").replace(
+  /\s+/g,
+  " ",
+);
 
 export function tracePage(turn: Turn, isRedacted: boolean): Promise<string> {
   const view = runView(turn);
@@ -51,7 +55,8 @@ export function tracePage(turn: Turn, isRedacted: boolean): Promise<string> {
 }
 
 export function sessionPage(session: string, turns: Turn[], isRedacted: boolean): Promise<string> {
-  const views = turns.map((turn, i) => runView(turn, i + 1));
+  const places = new Map(turns.map(({ run }, i) => [run.id, i + 1]));
+  const views = turns.map((turn) => runView(turn, places));
   const price = cost(costOf(turns.flatMap(({ run }) => run.steps)));
   return page(
     `${session} · ivralo session`,

@@ -8,23 +8,27 @@ export interface RunView extends Turn {
   end: number;
   /** The element for the headings of its sections. */
   Heading: "h2" | "h3";
-  /** The id of a step or a section, which is unique on the page. */
-  anchor(part: number | string): string;
+  /** The id of a step or a section, which is unique on the page. `run` may name another run that it holds. */
+  anchor(part: number | string, run?: string): string;
+  /** Whether a run is on the page. */
+  holds(run: string): boolean;
   /** Where a moment is on the run's time axis, from 0 to 100. */
   at(moment: number): number;
 }
 
-/** `number` is the turn's place on a page of several. */
-export function runView(turn: Turn, number?: number): RunView {
+/** `places` has the number of each run on a page of several. */
+export function runView(turn: Turn, places?: Map<string, number>): RunView {
   const { run } = turn;
   const end = Math.max(lastMoment(run), run.startedAt + 1);
-  const prefix = number === undefined ? "" : `turn-${number}-`;
+  const anchor = (part: number | string, id = run.id): string =>
+    (places ? `turn-${places.get(id)}-` : "") + (typeof part === "number" ? `step-${part}` : part);
   return {
     ...turn,
     totals: totalsOf(run),
     end,
-    Heading: number === undefined ? "h2" : "h3",
-    anchor: (part) => prefix + (typeof part === "number" ? `step-${part}` : part),
+    Heading: places ? "h3" : "h2",
+    anchor,
+    holds: (id) => places?.has(id) ?? id === run.id,
     at: (moment) => Math.min(100, Math.max(0, 100 * (moment - run.startedAt) / (end - run.startedAt))),
   };
 }
