@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 
 const FLOORS = [
   ["record", "settings"],
-  ["models", "workspace", "mcp", "policy", "analysis", "store", "telemetry"],
-  ["tools", "views", "doctor"],
+  ["models", "workspace", "mcp", "policy", "analysis", "store"],
+  ["tools", "views", "telemetry", "doctor"],
   ["agent"],
   ["replay"],
   ["cli"],

@@ -20,7 +20,7 @@ export async function recordRun(
   history: History,
   settings: Settings,
 ): Promise<Thread> {
-  await using tracing = await openTracing(settings);
+  await using tracing = await openTracing(settings, earlier);
   const fields = {
     session,
     prompt: settings.secrets.mask(prompt),

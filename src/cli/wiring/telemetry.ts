@@ -1,11 +1,26 @@
+import { failureOf } from "../../record/failure.ts";
 import type { Observer } from "../../record/recorder.ts";
+import type { Run } from "../../record/run.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { inert } from "../../views/terminal/text.ts";
+import { stderr } from "../output.ts";
 
 /** Sends one run's spans as it goes. Disposing of it sends the rest. */
 export interface Tracing extends AsyncDisposable {
   observer: Observer;
 }
 
-export function openTracing(_settings: Settings): Promise<Tracing | undefined> {
-  return Promise.resolve(undefined);
+/** Undefined where tracing is off, or cannot work. It never stops a run. */
+export async function openTracing(settings: Settings, earlier: Run[]): Promise<Tracing | undefined> {
+  if (!settings.variables.find("IVRALO_OTEL_ENDPOINT")) return undefined;
+  try {
+    const { traceLive } = await import("../../telemetry/live.ts");
+    return await traceLive(settings, earlier, warn);
+  } catch (error) {
+    warn(`This run is not traced. ${failureOf(error).message}`);
+  }
+}
+
+function warn(text: string): void {
+  stderr.line(`${stderr.style.yellow("warning:")} ${inert(text)}`);
 }

@@ -1,0 +1,49 @@
+import { Failed, UsageError } from "../record/failure.ts";
+import { httpUrl } from "../settings/address.ts";
+import type { Variables } from "../settings/variables.ts";
+
+const PATH = "/v1/traces";
+const PROTOCOLS = ["http/protobuf", "http/json"] as const;
+
+/** Where spans go, and in what form. */
+export interface Destination {
+  url: URL;
+  /** The address without a password or query, fit to print. */
+  place: string;
+  service: string;
+  protocol: typeof PROTOCOLS[number];
+  /** Lists of `name=value`, the weakest first. */
+  headers: string[];
+}
+
+/** Undefined while tracing is off. Throws where an endpoint is set that cannot be used. */
+export function destinationOf(variables: Variables): Destination | undefined {
+  const url = variables.read("IVRALO_OTEL_ENDPOINT", "an address such as http://localhost:4318", httpUrl);
+  if (!url) return undefined;
+  url.pathname = url.pathname.replace(/(\/v1\/traces)?\/*$/, PATH);
+  const place = url.origin + url.pathname;
+  const port = url.port || (url.protocol === "https:" ? "443" : "80");
+  if (Deno.permissions.querySync({ name: "net", host: `${url.hostname}:${port}` }).state !== "granted") {
+    throw new Failed(
+      "NETWORK_BLOCKED",
+      `This build of ivralo may not reach ${place}. Use a local collector.`,
+    );
+  }
+  return {
+    url,
+    place,
+    service: variables.find("IVRALO_OTEL_SERVICE")?.value ?? "ivralo",
+    protocol: protocolOf(variables),
+    headers: ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"]
+      .flatMap((name) => variables.find(name)?.value ?? []),
+  };
+}
+
+function protocolOf(variables: Variables): Destination["protocol"] {
+  const chosen = variables.find("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") ??
+    variables.find("OTEL_EXPORTER_OTLP_PROTOCOL");
+  if (!chosen) return "http/protobuf";
+  const protocol = PROTOCOLS.find((each) => each === chosen.value.toLowerCase());
+  if (protocol) return protocol;
+  throw new UsageError(`${chosen.name} in ${chosen.layer.origin} must be ${PROTOCOLS.join(" or ")}.`);
+}

@@ -1,0 +1,184 @@
+// The record as spans: by the GenAI conventions, with the OpenInference attributes that Phoenix needs.
+import { type Attributes, SpanKind } from "@opentelemetry/api";
+import type { Failure } from "../record/failure.ts";
+import type { MemberStep } from "../record/member-step.ts";
+import type { ModelStep, Usage } from "../record/model-step.ts";
+import { requestMessages } from "../record/request.ts";
+import type { Run, Step, Thread } from "../record/run.ts";
+import { lastMoment } from "../record/summary.ts";
+import type { ToolStep } from "../record/tool-step.ts";
+import { messageWords } from "../views/message-words.ts";
+import { bounded, finishReason, inputMessages, outputMessages } from "./messages.ts";
+
+export interface SpanData {
+  traceId: string;
+  id: string;
+  parentId: string | undefined;
+  name: string;
+  kind: SpanKind;
+  startedAt: number;
+  endedAt: number;
+  failure: Failure | null;
+  attributes: Attributes;
+}
+
+interface Operation {
+  operation: string;
+  subject: string;
+  phoenixKind: "CHAIN" | "AGENT" | "LLM" | "TOOL";
+  input: string;
+  output: string;
+  attributes: Attributes;
+}
+
+/** The team's span stands where a step 0 would. */
+const TEAM = 0;
+const LONGEST_SUBJECT = 200;
+
+export function teamSpan(run: Run): SpanData {
+  const { startedAt, failure, prompt, answer } = run;
+  return span(run, { n: TEAM, startedAt, endedAt: run.endedAt, failure }, undefined, {
+    operation: "invoke_workflow",
+    subject: "team",
+    phoenixKind: "CHAIN",
+    input: prompt,
+    output: answer ?? "",
+    attributes: { "gen_ai.workflow.name": "team", "ivralo.status": run.status },
+  });
+}
+
+export function stepSpan(thread: Thread, step: Step): SpanData {
+  const { attributes, ...operation } = operationOf(thread, step);
+  return span(thread.run, step, step.parent ?? TEAM, {
+    ...operation,
+    attributes: { ...attributes, "gen_ai.agent.name": step.member, "ivralo.step": step.n },
+  });
+}
+
+function span(
+  run: Run,
+  { n, startedAt, endedAt, failure }: Pick<Step, "n" | "startedAt" | "endedAt" | "failure">,
+  parent: number | undefined,
+  { operation, subject, phoenixKind, input, output, attributes }: Operation,
+): SpanData {
+  return {
+    traceId: run.id,
+    id: spanId(run, n),
+    parentId: parent === undefined ? undefined : spanId(run, parent),
+    name: `${operation} ${bounded(subject, LONGEST_SUBJECT)}`,
+    kind: phoenixKind === "LLM" ? SpanKind.CLIENT : SpanKind.INTERNAL,
+    startedAt,
+    endedAt: endedAt ?? lastMoment(run),
+    failure: failure && { ...failure, message: bounded(failure.message) },
+    attributes: {
+      "gen_ai.operation.name": operation,
+      "gen_ai.conversation.id": run.session,
+      "session.id": run.session,
+      "openinference.span.kind": phoenixKind,
+      "input.value": bounded(input),
+      "output.value": bounded(output),
+      ...attributes,
+    },
+  };
+}
+
+/** The same each time, so that a collector knows a span that is sent again. */
+function spanId(run: Run, n: number): string {
+  return BigInt.asUintN(64, BigInt(`0x${run.id.slice(16)}`) + BigInt(n)).toString(16).padStart(16, "0");
+}
+
+function operationOf(thread: Thread, step: Step): Operation {
+  switch (step.kind) {
+    case "member":
+      return memberOperation(step);
+    case "model":
+      return modelOperation(thread, step);
+    case "tool":
+      return toolOperation(step);
+  }
+}
+
+function memberOperation({ name, model, task, answer }: MemberStep): Operation {
+  const [provider, modelName] = splitModelId(model);
+  return {
+    operation: "invoke_agent",
+    subject: name,
+    phoenixKind: "AGENT",
+    input: task,
+    output: answer ?? "",
+    attributes: { "agent.name": name, "gen_ai.provider.name": provider, "gen_ai.request.model": modelName },
+  };
+}
+
+function modelOperation(thread: Thread, step: ModelStep): Operation {
+  const { request, response, reply, usage, cost } = step;
+  const [provider, model] = splitModelId(step.name);
+  const sent = requestMessages(thread, request);
+  const finish = reply && finishReason(reply, step.failure !== null);
+  const calls = reply?.calls.map((call) => `${call.name} ${call.arguments}`) ?? [];
+  return {
+    operation: "chat",
+    subject: model,
+    phoenixKind: "LLM",
+    input: messageWords(sent.at(-1)).text,
+    output: [reply?.text ?? response?.body, ...calls].filter(Boolean).join("\n"),
+    attributes: {
+      "gen_ai.provider.name": provider,
+      "gen_ai.request.model": model,
+      "gen_ai.input.messages": inputMessages(sent),
+      "gen_ai.output.messages": finish && outputMessages(reply, finish),
+      "gen_ai.response.finish_reasons": finish && [finish],
+      "llm.provider": provider,
+      "llm.model_name": model,
+      "llm.cost.total": typeof cost === "number" ? cost : undefined,
+      "server.address": URL.parse(request.url)?.hostname,
+      "http.response.status_code": response?.status,
+      "ivralo.attempt": step.attempt,
+      "ivralo.request_id": response?.requestId,
+      ...usage && usageAttributes(usage),
+    },
+  };
+}
+
+function usageAttributes({ input, output, cacheRead, cacheWrite, reasoning }: Usage): Attributes {
+  return {
+    "gen_ai.usage.input_tokens": input,
+    "gen_ai.usage.output_tokens": output,
+    "gen_ai.usage.cache_read.input_tokens": cacheRead,
+    "gen_ai.usage.cache_write.input_tokens": cacheWrite,
+    "gen_ai.usage.reasoning.output_tokens": reasoning,
+    "llm.token_count.prompt": input,
+    "llm.token_count.completion": output,
+    "llm.token_count.total": input + output,
+    "llm.token_count.prompt_details.cache_read": cacheRead,
+    "llm.token_count.prompt_details.cache_write": cacheWrite,
+    "llm.token_count.completion_details.reasoning": reasoning,
+  };
+}
+
+function toolOperation({ name, callId, args, output, decision, confined }: ToolStep): Operation {
+  const input = JSON.stringify(args) ?? "";
+  return {
+    operation: "execute_tool",
+    subject: name,
+    phoenixKind: "TOOL",
+    input,
+    output,
+    attributes: {
+      "gen_ai.tool.name": bounded(name, LONGEST_SUBJECT),
+      "gen_ai.tool.type": "function",
+      "gen_ai.tool.call.id": callId ?? undefined,
+      "gen_ai.tool.call.arguments": bounded(input),
+      "gen_ai.tool.call.result": bounded(output),
+      "tool.name": bounded(name, LONGEST_SUBJECT),
+      "ivralo.policy.rule": decision?.rule,
+      "ivralo.sandboxed": confined,
+    },
+  };
+}
+
+/** The conventions have their own name for one provider. */
+function splitModelId(id: string): [provider: string, model: string] {
+  const [provider = "", ...name] = id.split("/");
+  return [provider === "gemini" ? "gcp.gemini" : provider, name.join("/")];
+}
