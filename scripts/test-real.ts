@@ -2,6 +2,12 @@
 // scripts/real/suites/NAME.ts installs and starts what tests/real/NAME_test.ts needs.
 import { execute, type SetUp } from "./real/programs.ts";
 
+interface Suite {
+  setUp: SetUp;
+  /** A command that runs the tests, which follow as its arguments. */
+  within?: [string, ...string[]];
+}
+
 const known = [...Deno.readDirSync("scripts/real/suites")].map(({ name }) => name.replace(/\.ts$/, ""))
   .sort();
 const firstFlag = Deno.args.findIndex((arg) => arg.startsWith("-"));
@@ -18,9 +24,9 @@ const failed: string[] = [];
 for (const suite of named.length > 0 ? named : known) {
   try {
     await using cleanup = new AsyncDisposableStack();
-    const { setUp }: { setUp: SetUp } = await import(`./real/suites/${suite}.ts`);
+    const { setUp, within }: Suite = await import(`./real/suites/${suite}.ts`);
     const tests = ["test", "--no-check", "--allow-all", ...testFlags, `tests/real/${suite}_test.ts`];
-    await execute([Deno.execPath(), ...tests], { env: await setUp(cleanup) });
+    await execute([...within ?? ["env"], Deno.execPath(), ...tests], { env: await setUp(cleanup) });
   } catch (error) {
     console.error(String(error));
     failed.push(suite);

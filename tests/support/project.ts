@@ -3,7 +3,14 @@ import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
 import { deadAddress, scriptedModel, type Turn } from "./model.ts";
 
-export const IVRALO = resolve(Deno.env.get("IVRALO_BIN") ?? join(import.meta.dirname!, "../../dist/ivralo"));
+const built = (variable: string, name: string) =>
+  resolve(
+    Deno.env.get(variable) ??
+      join(import.meta.dirname!, "../../dist", name + (Deno.build.os === "windows" ? ".cmd" : "")),
+  );
+
+export const IVRALO = built("IVRALO_BIN", "ivralo");
+export const IVRALO_SANDBOXED = built("IVRALO_SANDBOXED_BIN", "ivralo-sandboxed");
 
 // Shared between tests, so that the bundle is compiled once.
 const CODE_CACHE = join(import.meta.dirname!, "../../dist/test-cache");
@@ -13,6 +20,8 @@ export interface Options {
   /** Piped in. */
   input?: string | Uint8Array;
   cwd?: string;
+  /** Another build than the standard one. */
+  program?: string;
 }
 
 export type Files = Record<string, string | Uint8Array>;
@@ -35,12 +44,19 @@ export async function tempProject(files: Files = {}) {
   const env = {
     PATH: Deno.env.get("PATH") ?? "",
     HOME: home,
+    ...Deno.build.os === "windows" &&
+      {
+        USERPROFILE: home,
+        APPDATA: join(home, ".config"),
+        SystemRoot: Deno.env.get("SystemRoot")!,
+        TEMP: base,
+      },
     DENO_DIR: CODE_CACHE,
     OLLAMA_HOST: deadAddress(),
   };
 
   function spawn(args: string[], options: Options = {}, stdin: "null" | "piped" = "null") {
-    return new Deno.Command(IVRALO, {
+    return new Deno.Command(options.program ?? IVRALO, {
       args,
       cwd: options.cwd ?? root,
       clearEnv: true,
