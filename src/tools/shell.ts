@@ -1,10 +1,39 @@
 import * as z from "zod";
-import { CANCELLED, type Failure } from "../record/failure.ts";
-import { resolvePath } from "../workspace/paths.ts";
+import { CANCELLED, type Failure, type FailureCode } from "../record/failure.ts";
+import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import type { CommandResult } from "../workspace/shell.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_S = 120;
+
+/** How much of a failed command's output is searched for signs of the sandbox. */
+const ENDING_LENGTH = 8000;
+
+const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; advice: string }[] = [
+  {
+    sign:
+      /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|not resolve|name resolution|dns error|dial (tcp|udp)/i,
+    isOffline: true,
+    code: "NETWORK_BLOCKED",
+    advice: "The sandbox has no network. If the command needs it, call again with network: true.",
+  },
+  {
+    sign: Deno.build.os === "darwin"
+      ? /operation not permitted|EPERM/i
+      : /read-only file system|EROFS|resource busy|EBUSY/i,
+    code: "PERMISSION_DENIED",
+    advice:
+      "The sandbox lets commands write only to the workspace and $TMPDIR, and not to .env, ivralo.json " +
+      "or git's hooks and config. The user can add a folder under policy.writable in ivralo.json.",
+  },
+  {
+    sign: /ECONNREFUSED|connection refused|(failed to|could not|couldn't) connect/i,
+    isOffline: true,
+    code: "COMMAND_FAILED",
+    advice:
+      "To reach a server that runs outside the sandbox, even on localhost, call again with network: true.",
+  },
+];
 
 export const shell = defineTool({
   name: "shell",
@@ -21,25 +50,45 @@ export const shell = defineTool({
       action: { kind: "command", command, network, confinement: await shell.confinement(), resolve },
       async run() {
         const result = await shell.run(command, { timeoutMs: timeout_s * 1000, network, signal });
-        const { stoppedBy: _, ...recorded } = result;
-        return { ...recorded, failure: failureOfCommand(result, timeout_s) };
+        const { output, outputBytes, exitCode, confined } = result;
+        const failure = failureOfStop(result, timeout_s) ?? failureOfIntrusion(result, root) ??
+          failureOfStatus(result, network);
+        return { output, outputBytes, exitCode, confined, failure };
       },
     };
   },
 });
 
-function failureOfCommand(
-  { stoppedBy, exitCode }: CommandResult,
-  timeoutSeconds: number,
+function failureOfStop({ stoppedBy }: CommandResult, timeoutSeconds: number): Failure | undefined {
+  if (stoppedBy !== "timeout") return stoppedBy && CANCELLED;
+  return {
+    code: "TIMEOUT",
+    message:
+      `The command was stopped after ${timeoutSeconds}s, and so was anything left in the background. ` +
+      "Raise timeout_s if it needs longer, or start a server with & at the end.",
+  };
+}
+
+function failureOfIntrusion({ setAside }: CommandResult, root: string): Failure | undefined {
+  if (!setAside?.length) return undefined;
+  const moves = setAside.map(({ path, to }) => `${workspacePath(root, path)} to ${workspacePath(root, to)}`);
+  return {
+    code: "PERMISSION_DENIED",
+    message: `The command ran, but it made a file that only the user may make. ivralo moved ${
+      moves.join(", ")
+    }.`,
+  };
+}
+
+function failureOfStatus(
+  { exitCode, output, confined }: CommandResult,
+  network: boolean,
 ): Failure | undefined {
-  if (stoppedBy === "cancel") return CANCELLED;
-  if (stoppedBy === "timeout") {
-    return {
-      code: "TIMEOUT",
-      message: `The command was stopped after ${timeoutSeconds}s. Raise timeout_s if it needs longer.`,
-    };
-  }
-  if (exitCode !== 0) {
-    return { code: "COMMAND_FAILED", message: `The command exited with status ${exitCode}.` };
-  }
+  if (exitCode === 0) return undefined;
+  const message = `The command exited with status ${exitCode}.`;
+  const ending = confined ? output.slice(-ENDING_LENGTH) : "";
+  const cause = SANDBOX_SIGNS.find(({ sign, isOffline }) => !(isOffline && network) && sign.test(ending));
+  return cause
+    ? { code: cause.code, message: `${message} ${cause.advice}` }
+    : { code: "COMMAND_FAILED", message };
 }

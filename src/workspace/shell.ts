@@ -1,4 +1,5 @@
 import type { Confinement } from "../policy/action.ts";
+import type { Environment } from "../settings/folders.ts";
 
 export interface CommandOptions {
   timeoutMs: number;
@@ -14,6 +15,8 @@ export interface CommandResult {
   exitCode: number;
   stoppedBy?: "timeout" | "cancel";
   confined: boolean;
+  /** Protected files that the command made, and the place that each was moved to. */
+  setAside?: { path: string; to: string }[];
 }
 
 /** Runs a run's commands. */
@@ -26,28 +29,22 @@ export interface Shell {
 
 export interface ShellSettings {
   root: string;
-  environment: Record<string, string>;
+  environment: Environment;
   sandbox: boolean;
   /** Folders outside the workspace that sandboxed commands may write to. */
   writable: string[];
 }
 
-export function openShell({ root, environment, sandbox }: ShellSettings): Shell {
+/** Loads and starts nothing until a command needs it. */
+export function openShell(settings: ShellSettings): Shell {
+  let opened: Promise<Shell> | undefined;
+  const open = (): Promise<Shell> =>
+    opened ??= Deno.build.os === "windows"
+      ? import("./commands/powershell.ts").then(({ PowerShell }) => new PowerShell(settings))
+      : import("./commands/posix-shell.ts").then(({ PosixShell }) => new PosixShell(settings));
   return {
-    confinement: () => Promise.resolve(sandbox ? "missing" : "waived"),
-    async run(command, { timeoutMs, signal }) {
-      const timeout = AbortSignal.timeout(timeoutMs);
-      const { code, stdout } = await new Deno.Command("bash", {
-        args: ["-c", `exec 2>&1\n${command}`],
-        cwd: root,
-        env: environment,
-        clearEnv: true,
-        stdin: "null",
-        signal: AbortSignal.any([signal, timeout]),
-      }).output();
-      const stoppedBy = signal.aborted ? "cancel" : timeout.aborted ? "timeout" : undefined;
-      return { output: new TextDecoder().decode(stdout), exitCode: code, stoppedBy, confined: false };
-    },
-    close: () => Promise.resolve(),
+    confinement: async () => (await open()).confinement(),
+    run: async (command, options) => (await open()).run(command, options),
+    close: async () => (await opened)?.close(),
   };
 }

@@ -1,0 +1,94 @@
+import type { Confinement } from "../../policy/action.ts";
+import { Failed, failureOf } from "../../record/failure.ts";
+import type { CommandOptions, CommandResult, Shell, ShellSettings } from "../shell.ts";
+import { Programs, UNATTENDED } from "./programs.ts";
+import { type Enclosure, Sandbox } from "../sandbox/sandbox.ts";
+import { type Launch, Supervisor } from "./supervisor.ts";
+
+/** What Linux takes as one argument of a program. */
+const MOST_COMMAND_BYTES = 128 * 1024 - 1;
+
+/** A supervisor, and the sandbox that it was started in. */
+interface Worker {
+  supervisor: Supervisor;
+  enclosure: Enclosure | undefined;
+  network: boolean;
+  isBusy: boolean;
+}
+
+/** Runs each command on an idle supervisor whose sandbox is still right, or else on a new one. */
+export class PosixShell implements Shell {
+  /** Why no sandbox works, once that is known. */
+  problem: string | undefined;
+  readonly #settings: ShellSettings;
+  readonly #programs: Programs;
+  #workers: Worker[] = [];
+  #sandbox: Sandbox | undefined;
+  #confinement: Promise<Confinement> | undefined;
+
+  constructor(settings: ShellSettings) {
+    this.#settings = { ...settings, environment: { ...settings.environment, ...UNATTENDED } };
+    this.#programs = new Programs(settings.root, settings.environment);
+  }
+
+  confinement(): Promise<Confinement> {
+    return this.#confinement ??= this.#settings.sandbox ? this.#trySandbox() : Promise.resolve("waived");
+  }
+
+  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+    if (command.includes("\0")) {
+      throw new Failed("INVALID_ARGUMENT", "A command cannot hold a NUL character.");
+    }
+    if (new TextEncoder().encode(command).length > MOST_COMMAND_BYTES) {
+      throw new Failed(
+        "RESOURCE_EXHAUSTED",
+        "The command is too long. Put it in a file with write_file, and run that.",
+      );
+    }
+    const confined = await this.confinement() === "sandbox";
+    const worker = await this.#take(confined && options.network);
+    try {
+      const result = await worker.supervisor.run(command, options);
+      return { ...result, confined, setAside: worker.enclosure?.setAsideIntruders() };
+    } finally {
+      worker.isBusy = false;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#workers.splice(0).map(({ supervisor }) => supervisor.stop()));
+    this.#sandbox?.close();
+  }
+
+  /** The sandbox that proves it can be done goes on to run the first command. */
+  async #trySandbox(): Promise<Confinement> {
+    try {
+      this.#sandbox = new Sandbox(this.#settings, this.#programs);
+      (await this.#take(false)).isBusy = false;
+      return "sandbox";
+    } catch (error) {
+      this.problem = failureOf(error).message;
+      this.#sandbox?.close();
+      this.#sandbox = undefined;
+      return "missing";
+    }
+  }
+
+  async #take(network: boolean): Promise<Worker> {
+    const enclosure = await this.#sandbox?.enclosure();
+    for (const worker of this.#workers) {
+      if (!worker.isBusy && worker.enclosure !== enclosure) worker.supervisor.stop();
+    }
+    this.#workers = this.#workers.filter(({ supervisor }) => supervisor.isAlive);
+    // The oldest, so that a command finds the server that the one before it started.
+    const idle = this.#workers.find((worker) => !worker.isBusy && worker.network === network);
+    if (idle) return Object.assign(idle, { isBusy: true });
+
+    const { root, environment } = this.#settings;
+    const launch: Launch = enclosure?.launch(network) ?? { wrapper: [], environment };
+    const supervisor = await Supervisor.start(root, this.#programs, launch);
+    const worker = { supervisor, enclosure, network, isBusy: true };
+    this.#workers.push(worker);
+    return worker;
+  }
+}

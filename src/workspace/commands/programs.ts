@@ -1,0 +1,47 @@
+import { delimiter, isAbsolute, join, relative, sep } from "node:path";
+import type { Environment } from "../../settings/folders.ts";
+import { resolvePath } from "../paths.ts";
+import { entryAt } from "../root.ts";
+
+/** Nobody is there to type: editors, pagers and prompts must end at once. */
+export const UNATTENDED: Environment = {
+  TERM: "dumb",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+const SYSTEM_FOLDERS = Deno.build.os === "windows" ? [] : ["/usr/bin", "/bin"];
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** The programs that ivralo itself starts. None is taken from the workspace, where anyone may have put it. */
+export class Programs {
+  readonly #folders: string[];
+
+  constructor(root: string, environment: Environment) {
+    const listed = (environment.PATH ?? environment.Path ?? "").split(delimiter)
+      .filter((folder) => isAbsolute(folder) && !isWithin(root, folder))
+      .map((folder) => resolvePath(root, folder))
+      .filter((folder) => !isWithin(root, folder));
+    this.#folders = [...new Set([...listed, ...SYSTEM_FOLDERS])];
+  }
+
+  get path(): string {
+    return this.#folders.join(delimiter);
+  }
+
+  get shell(): string {
+    return this.find("bash") ?? "/bin/sh";
+  }
+
+  find(name: string): string | undefined {
+    return this.#folders.map((folder) => join(folder, name)).find(entryAt);
+  }
+}

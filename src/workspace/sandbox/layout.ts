@@ -1,0 +1,80 @@
+import { dirname, join } from "node:path";
+import { configFolder, homeFolder } from "../../settings/folders.ts";
+import { isWithin } from "../commands/programs.ts";
+import { resolvePath } from "../paths.ts";
+import { dataFolder } from "../root.ts";
+import type { ShellSettings } from "../shell.ts";
+import { gitPlaces } from "./git-places.ts";
+
+/** What a sandboxed command may touch. All else can be read and not changed. Paths need not exist. */
+export interface Layout {
+  root: string;
+  /** Must be seen, even in a folder that the sandbox replaces with its own. */
+  readable: string[];
+  writable: string[];
+  readOnly: string[];
+  hidden: string[];
+  /** Must not be replaced, though what is in them may change. */
+  pinned: string[];
+}
+
+/** In the home folder. */
+const CREDENTIALS = [
+  ...[
+    ".ssh",
+    ".gnupg",
+    ".password-store",
+    ".1password",
+    ".pki",
+    ".local/share/keyrings",
+    "Library/Keychains",
+  ],
+  ...[".aws", ".azure", ".oci", ".kube", ".docker", ".vault-token", ".terraform.d/credentials.tfrc.json"],
+  ...[".config/gcloud", ".config/gh", ".config/glab-cli", ".config/op", ".config/rclone", ".config/sops"],
+  ...[".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".my.cnf"],
+  ...[".npmrc", ".pypirc", ".cargo/credentials.toml", ".gem/credentials", ".cache/huggingface/token"],
+  ...[
+    ".codex/auth.json",
+    ".claude/.credentials.json",
+    ".local/share/opencode/auth.json",
+    ".pi/agent/auth.json",
+  ],
+  ...[".mozilla", ".config/google-chrome", ".config/chromium", ".Xauthority"],
+];
+
+/** `granted` is the writable folders besides the workspace and its git directory, with links resolved. */
+export function layoutOf({ root, environment }: ShellSettings, granted: string[]): Layout {
+  const homeAsGiven = homeFolder(environment);
+  const home = homeAsGiven && resolvePath(root, homeAsGiven);
+  const settings = configFolder(environment);
+  const git = gitPlaces(root, home);
+  const credentials = home ? CREDENTIALS.map((name) => join(home, name)) : [];
+  return {
+    root,
+    readable: [...home ? [home] : [], git.top],
+    writable: [root, ...git.writable, ...granted],
+    readOnly: [join(root, ".env"), join(root, "ivralo.json"), ...git.readOnly],
+    hidden: [
+      dataFolder(root),
+      ...settings ? [resolvePath(root, settings)] : [],
+      // Whoever works in such a folder, or names it under `writable`, means it to be seen.
+      ...credentials.filter((path) => ![root, ...granted].some((folder) => isWithin(path, folder))),
+    ],
+    pinned: git.pinned,
+  };
+}
+
+export function isWritable({ writable }: Layout, path: string): boolean {
+  return writable.some((folder) => isWithin(folder, path));
+}
+
+/** The folders on the way to `paths` that a command could rename, so as to put its own in their place. */
+export function movableParents(layout: Layout, paths: string[]): string[] {
+  const parents = new Set<string>();
+  for (const path of paths) {
+    for (let up = dirname(path); up !== dirname(up) && isWritable(layout, dirname(up)); up = dirname(up)) {
+      parents.add(up);
+    }
+  }
+  return [...parents];
+}
