@@ -1,9 +1,8 @@
-import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import { chatWire } from "./chat.ts";
 import { pricing } from "./cost.ts";
-import { endpoint } from "./http.ts";
+import { endpoint, isNearby } from "./http.ts";
 import type { Model } from "./model.ts";
 import { listingOf } from "./price-table.ts";
 import { transport } from "./transport.ts";
@@ -35,7 +34,7 @@ export async function connect(model: ModelSettings, settings: Settings): Promise
     return { ...live, send, window, ...pricing(model, settings, isLocal ? "local" : null) };
   }
 
-  const [wire, listing] = await Promise.all([wireFor(model), listingOf(model, settings)]);
+  const [wire, listing] = await Promise.all([wireFor(model), listingOf(model)]);
   return {
     ...over(wire, isNearby(model.address)),
     window: model.window ?? listing?.window,
@@ -47,10 +46,4 @@ async function wireFor(model: ModelSettings): Promise<Wire> {
   if (model.api === "messages") return (await import("./anthropic.ts")).anthropicWire(model);
   if (model.api === "responses") return (await import("./responses.ts")).responsesWire(model);
   return chatWire(model);
-}
-
-/** On this machine or its own network, where a model may be slow. */
-function isNearby(address: URL): boolean {
-  return isLoopback(address) ||
-    /^(10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^[^.]+$|\.(local|lan|internal)$/.test(address.hostname);
 }

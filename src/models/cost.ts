@@ -3,7 +3,7 @@ import type { Config } from "../settings/config.ts";
 import { isServedBy, type ModelSettings } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Model } from "./model.ts";
-import { listedCost, type Listing, loadTableSoon } from "./price-table.ts";
+import type { Listing } from "./price-table.ts";
 
 /** What Anthropic and OpenAI charge for writing to their cache, over the price of input. */
 const CACHE_WRITE_FACTOR = 1.25;
@@ -17,16 +17,31 @@ export function pricing(
   const id = model.id.toLowerCase();
   const own = Object.entries(config.prices).findLast(([name]) => name.trim().toLowerCase() === id)?.[1];
   const isBilled = isServedBy("openrouter", model);
-  if (listing && listing !== "local" && !own && !isBilled) loadTableSoon();
 
-  async function cost(usage: Usage | undefined): Promise<ModelStep["cost"]> {
+  function cost(usage: Usage | undefined): ModelStep["cost"] {
     if (own) return usage ? ownCost(usage, own) : null;
     if (listing === "local") return listing;
     if (!usage) return null;
-    return (isBilled ? billedCost(usage) : undefined) ??
-      (listing && await listedCost(listing, model.name, usage));
+    return (isBilled ? billedCost(usage) : undefined) ?? listing?.cost(usage) ?? null;
   }
-  return { cost, isPriced: Boolean(own || listing || isBilled) };
+  return { cost: (usage) => Promise.resolve(cost(usage)), isPriced: Boolean(own || listing || isBilled) };
+}
+
+/** For a run with a cost limit: a reply that cannot be priced ends it, as the limit would never be reached. */
+export function alwaysCounted<M extends Model>(model: M): M {
+  const message = `${model.id} sent no usage that can be priced, so --max-cost cannot be kept. ` +
+    "Limit the run with --max-steps instead.";
+  const send: Model["send"] = async (...request) => {
+    const exchange = await model.send(...request);
+    const { failure, reply, usage } = exchange;
+    if (failure || await model.cost(usage) !== null) return exchange;
+    return {
+      ...exchange,
+      reply: reply && { ...reply, calls: [] },
+      failure: { code: "RESOURCE_EXHAUSTED", message },
+    };
+  };
+  return { ...model, send };
 }
 
 function ownCost(

@@ -1,5 +1,6 @@
 // A model's address and key, as a request.
 import { MASK } from "../record/secrets.ts";
+import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 
 export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api">>;
@@ -56,4 +57,10 @@ export function withoutCredentials(text: string, { address, key }: Access): stri
       (masked, value) => value && value.length >= SHORTEST_MASKED ? masked.replaceAll(value, MASK) : masked,
       text,
     );
+}
+
+/** On this machine or its own network. */
+export function isNearby(address: URL): boolean {
+  return isLoopback(address) ||
+    /^(10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|^[^.]+$|\.(local|lan|internal)$/.test(address.hostname);
 }

@@ -1,84 +1,46 @@
-// The table of prices and windows. Loading it takes as long as a whole short run, so what it says of a
-// model is remembered in the user's cache folder, and it is loaded only to price a model that it has.
-import { dirname, join } from "node:path";
-import manifest from "../../deno.json" with { type: "json" };
+// The table of prices and windows. Loading it takes as long as a whole short run, so it is left alone
+// for a model that it cannot have.
 import type { Usage } from "../record/model-step.ts";
-import { homeFolder } from "../settings/folders.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
-import type { Settings } from "../settings/settings.ts";
+import { isNearby } from "./http.ts";
 
-/** What the table says of a model that it has. */
+/** What the table says of a model. */
 export interface Listing {
-  providerId: string;
   /** How many tokens a request may hold. */
-  window?: number;
+  window: number | undefined;
+  /** In dollars. Rates change with a request's size and date, so each is priced by itself. */
+  cost(usage: Usage): number | null;
 }
 
-/** Long enough for a request to be on its way, as loading holds everything else up. */
-const LOAD_AFTER_MS = 300;
-/** The part of their window that OpenAI's large models keep for the reply. */
+/** Models that only their maker can run. Any other address that serves one is a gateway to it. */
+const CLOSED_MODEL = /^(ft:)?(gpt-\d|chatgpt|o\d|codex-|claude-|gemini-)/i;
+/** OpenAI's models from GPT-5 on list a window of which this much is kept for the reply. */
 const OPENAI_REPLY_TOKENS = 128_000;
+const SMALLEST_SHARED_WINDOW = 400_000;
 
-const table = (): Promise<typeof import("@pydantic/genai-prices")> => import("@pydantic/genai-prices");
+export async function listingOf({ provider, name, address }: ModelSettings): Promise<Listing | null> {
+  const isProvidersOwn = provider === "openrouter" || CLOSED_MODEL.test(name);
+  if (!isProvidersOwn && isNearby(address)) return null;
 
-export function loadTableSoon(): void {
-  Deno.unrefTimer(setTimeout(table, LOAD_AFTER_MS));
-}
-
-export async function listedCost(
-  { providerId }: Listing,
-  name: string,
-  usage: Usage,
-): Promise<number | null> {
-  const tokens = {
-    input_tokens: usage.input,
-    cache_read_tokens: usage.cacheRead ?? 0,
-    cache_write_tokens: usage.cacheWrite ?? 0,
-    output_tokens: usage.output,
-  };
-  return (await table()).calcPrice(tokens, name, { providerId })?.total_price ?? null;
-}
-
-export async function listingOf(model: ModelSettings, settings: Settings): Promise<Listing | null> {
-  const file = cacheFile(settings);
-  const key = `${model.address.hostname} ${model.id}`;
-  const known = file ? await readCache(file) : {};
-  const remembered = known[key];
-  if (remembered === null || typeof remembered?.providerId === "string") return remembered;
-  const listing = await lookUp(model);
-  if (file) await writeCache(file, { ...known, [key]: listing });
-  return listing;
-}
-
-async function lookUp({ provider, name, address }: ModelSettings): Promise<Listing | null> {
-  const { calcPrice, findProvider } = await table();
+  const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
   const host = findProvider({ providerApiUrl: address.origin + address.pathname });
-  // An unknown address is taken for a gateway to the provider, unless anyone can run the model.
-  if (!host && /gpt-oss|gemma/i.test(name)) return null;
-  const providerId = host?.id ?? provider;
-  const listed = calcPrice({}, name, { providerId })?.model;
+  const providerId = host?.id ?? (isProvidersOwn ? provider : undefined);
+  // Without a provider the table guesses by the name, and gives an open model some host's price.
+  const listed = providerId && calcPrice({}, name, { providerId })?.model;
   if (!listed) return null;
+
   const window = listed.context_window;
-  const sharesWindow = window && window >= 400_000 && /\bgpt-[5-9]/.test(listed.id);
-  return { providerId, window: sharesWindow ? window - OPENAI_REPLY_TOKENS : window };
-}
-
-function cacheFile({ variables }: Settings): string | undefined {
-  // Only the environment: a workspace's .env may not choose where ivralo writes.
-  const values = variables.layers.find(({ kind }) => kind === "environment")?.values ?? {};
-  const home = homeFolder(values as Record<string, string>);
-  const base = values.XDG_CACHE_HOME || values.LOCALAPPDATA || home && join(home, ".cache");
-  const version = manifest.imports["@pydantic/genai-prices"].replace(/.*@/, "");
-  return base ? join(base, "ivralo", `models-${manifest.version}-${version}.json`) : undefined;
-}
-
-// The file is disposable: where it is missing, damaged or out of reach, the table is asked again.
-function readCache(file: string): Promise<Record<string, Listing | null | undefined>> {
-  return Deno.readTextFile(file).then((text) => ({ ...JSON.parse(text) })).catch(() => ({}));
-}
-
-function writeCache(file: string, known: object): Promise<void> {
-  return Deno.mkdir(dirname(file), { recursive: true })
-    .then(() => Deno.writeTextFile(file, JSON.stringify(known)))
-    .catch(() => {});
+  const isShared = window && window >= SMALLEST_SHARED_WINDOW && /\bgpt-[5-9]/.test(listed.id);
+  return {
+    window: isShared ? window - OPENAI_REPLY_TOKENS : window,
+    cost({ input, cacheRead = 0, cacheWrite = 0, output }) {
+      const tokens = {
+        input_tokens: input,
+        cache_read_tokens: cacheRead,
+        cache_write_tokens: cacheWrite,
+        output_tokens: output,
+      };
+      return calcPrice(tokens, name, { providerId })?.total_price ?? null;
+    },
+  };
 }

@@ -94,15 +94,16 @@ export function isServedBy(provider: Provider, model: Pick<ModelSettings, "provi
 }
 
 function apiOf(variables: Variables, provider: Provider, address: URL): ModelSettings["api"] {
-  if (provider !== "openai") {
-    return provider === "ollama" ? "ollama" : provider === "anthropic" ? "messages" : "chat";
-  }
+  // Ollama's imitations of the other APIs drop the start of a long conversation without a word.
+  const isOllama = provider === "ollama" || address.port === new URL(PROVIDERS.ollama.address).port;
+  if (provider !== "openai") return isOllama ? "ollama" : provider === "anthropic" ? "messages" : "chat";
   const chosen = variables.read(
     "IVRALO_API",
     "chat or responses",
     (value) => (["chat", "responses"] as const).find((api) => api === value.toLowerCase()),
   );
-  return chosen ?? (/(^|\.)api\.openai\.com$/.test(address.hostname) ? "responses" : "chat");
+  const isOpenAi = /(^|\.)api\.openai\.com$/.test(address.hostname);
+  return chosen ?? (isOllama ? "ollama" : isOpenAi ? "responses" : "chat");
 }
 
 export function modelSettings(variables: Variables, id: string, mainId: string): ModelSettings {

@@ -1,4 +1,5 @@
 import { connect, type LiveModel } from "../../models/connect.ts";
+import { alwaysCounted } from "../../models/cost.ts";
 import type { Model } from "../../models/model.ts";
 import { chooseModel } from "../../models/ollama-server.ts";
 import { UsageError } from "../../record/failure.ts";
@@ -56,5 +57,5 @@ export async function openModels(
         `  "prices": { "${id}": { "input": 0.5, "output": 2 } }`,
     );
   }
-  return open;
+  return needsPrices ? async (id) => alwaysCounted(await open(id)) : open;
 }
