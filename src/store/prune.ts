@@ -63,7 +63,7 @@ async function plan(engine: Engine, query: Query, { session, startedBefore }: Se
   return pruning;
 }
 
-async function recountSessions(query: Query, scope: string, names: string[]): Promise<void> {
+export async function recountSessions(query: Query, scope: string, names: string[]): Promise<void> {
   for (const some of batches(names)) {
     await query(sql`delete from ivralo_sessions where scope = ${scope} and name in ${some}`);
     await query(sql`
