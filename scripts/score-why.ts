@@ -1,0 +1,77 @@
+// Scores `why` through the built program: `deno task score:why CASES.jsonl [--json]`.
+// docs/why.md describes the cases. Their commands run outside the sandbox, so read a file before you score it.
+import { type Case, readCases } from "./why/cases.ts";
+import { type Finding, play, type Source } from "./why/play.ts";
+
+interface Result {
+  id: string;
+  kind: Case["kind"];
+  isRight: boolean;
+  /** The places that `why` named, best first. */
+  named: string[];
+  verdict: string;
+}
+
+const CASES_AT_ONCE = 2;
+
+function placeOf({ file, line, step, text }: Source): string {
+  return file && line ? `${file}:${line}` : `step ${step}: ${text}`;
+}
+
+function judge({ id, kind, sources: wanted, verdict }: Case, finding: Finding): Result {
+  const named = [...new Map(finding.sources.map((source) => [placeOf(source), source])).values()];
+  const isAmongFirst = (count: number) => (want: Case["sources"][number]): boolean =>
+    named.slice(0, count).some(({ file, line, text }) =>
+      "text" in want ? text.includes(want.text) : file === want.file && line === want.line
+    );
+  const hasLines = kind === "unsupported"
+    ? named.length === 0
+    : kind === "derived"
+    ? wanted.every(isAmongFirst(wanted.length))
+    : wanted.some(isAmongFirst(1));
+  const isRight = hasLines && (verdict === undefined || verdict === finding.verdict);
+  return { id, kind, isRight, named: named.map(placeOf), verdict: finding.verdict };
+}
+
+function percent(part: number, whole: number): number {
+  return Math.round(1000 * part / whole) / 10;
+}
+
+function rightShare(results: Result[]): number {
+  return percent(results.filter(({ isRight }) => isRight).length, results.length);
+}
+
+const path = Deno.args.find((arg) => arg !== "--json");
+if (!path) {
+  console.error("Usage: deno task score:why CASES.jsonl [--json]");
+  Deno.exit(2);
+}
+
+const cases = readCases(path);
+const results: Result[] = [];
+const waiting = cases.entries();
+await Promise.all(Array.from({ length: CASES_AT_ONCE }, async () => {
+  for (const [i, each] of waiting) results[i] = judge(each, await play(each));
+}));
+
+const wrong = results.filter(({ isRight }) => !isRight);
+const kinds = [...Map.groupBy(results, ({ kind }) => kind)].map(([kind, some]) => ({
+  kind,
+  right: rightShare(some),
+}));
+const scores = {
+  ...Object.fromEntries(kinds.map(({ kind, right }) => [kind, right])),
+  mean: percent(kinds.reduce((sum, { right }) => sum + right, 0), 100 * kinds.length),
+  right: rightShare(results),
+  false_cites: percent(wrong.filter(({ named }) => named.length > 0).length, results.length),
+};
+
+if (Deno.args.includes("--json")) {
+  console.log(JSON.stringify({ cases: cases.length, scores, wrong }, null, 2));
+} else {
+  for (const { id, verdict, named } of wrong) console.log(`wrong  ${id}  ${verdict}  ${named[0] ?? ""}`);
+  console.log(`\n${cases.length} cases, in percent`);
+  for (const [name, score] of Object.entries(scores)) {
+    console.log(name.padEnd(12), score.toFixed(1).padStart(5));
+  }
+}
