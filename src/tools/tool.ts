@@ -41,25 +41,25 @@ export interface Plan {
   run(): Promise<ToolResult>;
 }
 
-export interface Tool {
+export interface Tool<Context = ToolContext> {
   spec: ToolSpec;
   /** Calls in one reply may run side by side. */
   parallel: boolean;
-  plan(args: unknown, context: ToolContext): Plan | Promise<Plan>;
+  plan(args: unknown, context: Context): Plan | Promise<Plan>;
 }
 
-interface Definition<Input> {
+interface Definition<Input, Context> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
   parallel?: boolean;
-  plan(input: Input, context: ToolContext): Plan | Promise<Plan>;
+  plan(input: Input, context: Context): Plan | Promise<Plan>;
 }
 
 /** A tool whose schema is at once its validator, its input's type and what the model is shown. */
-export function defineTool<Input>(
-  { name, description, input, parallel = false, plan }: Definition<Input>,
-): Tool {
+export function defineTool<Input, Context = ToolContext>(
+  { name, description, input, parallel = false, plan }: Definition<Input, Context>,
+): Tool<Context> {
   const { $schema: _, ...parameters } = z.toJSONSchema(input, {
     io: "input",
     // zod spells out the largest safe integer, which tells a model nothing.

@@ -6,7 +6,7 @@ import { durationOf, failedItself, totalsOf } from "../record/summary.ts";
 import type { ToolStep } from "../record/tool-step.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens, utcTime } from "./format.ts";
 import { escaped, fenced, quoted } from "./markdown-text.ts";
-import { inReadingOrder } from "./step-tree.ts";
+import { inReadingOrder } from "../analysis/step-tree.ts";
 import {
   attemptFacts,
   callFacts,

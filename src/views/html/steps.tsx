@@ -5,7 +5,7 @@ import type { Step } from "../../record/run.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
 import { addedMessages } from "../added-messages.ts";
 import { fineDuration, plural } from "../format.ts";
-import { inReadingOrder } from "../step-tree.ts";
+import { inReadingOrder } from "../../analysis/step-tree.ts";
 import { leftOutWords, stepWords, usageWords } from "../step-words.ts";
 import { across } from "./bar.tsx";
 import { spanOf } from "./lanes.ts";
