@@ -10,9 +10,12 @@ export function jsonText(value: unknown): string {
   return printableJson(JSON.stringify(value, null, 2));
 }
 
-/** JSON that is also safe to print: `JSON.stringify` lets the C1 control codes through. */
+/** JSON that is also safe to print: `JSON.stringify` lets through the C1 codes and the marks that reorder text. */
 export function printableJson(json: string): string {
-  return json.replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
+  return json.replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function costJson({ usd, unpriced }: Cost): Json {

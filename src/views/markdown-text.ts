@@ -3,9 +3,12 @@ import MarkdownIt, { type Env, type Token } from "markdown-it";
 import { DEEPEST_LEVEL, isSafeLink } from "./markdown-rules.ts";
 import { inert, lines, oneLine } from "./terminal/text.ts";
 
-/** It allows all that a reader's viewer might, so as to see what such a viewer would do. */
-const viewer = new MarkdownIt({ html: true });
-viewer.validateLink = () => true;
+/**
+ * They allow all that a reader's viewer might, so as to see what it would do. A viewer with tables drops
+ * a row's surplus cells, which one without them shows.
+ */
+const VIEWERS = [new MarkdownIt({ html: true }), new MarkdownIt({ html: true }).disable("table")];
+for (const viewer of VIEWERS) viewer.validateLink = () => true;
 
 /** One line that shows as it is. */
 export function escaped(text: string, width = 400): string {
@@ -23,7 +26,8 @@ export function quoted(markdown: string): string {
   const quote = inert(markdown).trim().split("\n").map((line) => `> ${line}`.trimEnd()).join("\n");
   // A link definition would reach into the other turns.
   const found: Env = {};
-  const isHarmless = viewer.parse(quote, found).every(isPassive) && !found.references;
+  const isHarmless = VIEWERS.every((viewer) => viewer.parse(quote, found).every(isPassive)) &&
+    !found.references;
   return isHarmless ? quote : fenced(markdown, "markdown");
 }
 

@@ -38,7 +38,7 @@ function turnBlocks({ run, findings }: Turn, number: number): Blocks {
     utcTime(run.startedAt),
     duration(totals.durationMs),
     tokens(totals.tokens),
-    cost(totals.cost),
+    cost(totals.cost).replace(/^\?$/, "cost unknown"),
     ...placeWords(run),
   ];
   return [

@@ -28,7 +28,8 @@ export function columns(text: string): number {
 
 /** Recorded text as one inert line of at most `width` columns. */
 export function oneLine(text: string, width: number): string {
-  const line = inert(text.trim().slice(0, width * 8).replace(/\s*[\t\n]\s*/g, " "));
+  const start = text.trim().slice(0, width * 8);
+  const line = inert(start.replace(/\s+/g, (gap) => /[\t\n]/.test(gap) ? " " : gap));
   if (columns(line) <= width) return line;
   let [kept, used] = ["", 0];
   for (const character of line) {

@@ -5,7 +5,7 @@ import { cost, duration, failureCounts, shortId, tokens } from "../format.ts";
 import { findingWords, placeWords } from "../step-words.ts";
 import { renderSteps } from "./step.ts";
 import { type Style, style } from "./style.ts";
-import { columns, headAndTail, inert, lines } from "./text.ts";
+import { columns, headAndTail, lines, oneLine } from "./text.ts";
 import { wrapped } from "./sentences.ts";
 
 const PLAIN = style(false, Infinity);
@@ -29,7 +29,7 @@ export function failuresLine({ failures }: Totals, style: Style): string {
 export function renderTrace(run: Run, findings: Finding[], style: Style, full: boolean): string {
   const totals = totalsOf(run);
   const block = (text: string): string[] => full ? lines(text) : headAndTail(text, "--full");
-  const heading = [headline(run, totals, style), inert(placeWords(run).join("  "))];
+  const heading = [headline(run, totals, style), oneLine(placeWords(run).join("  "), Infinity)];
   const fitsOneLine = columns(`${headline(run, totals, PLAIN)}  ${heading[1]}`) <= style.width;
   const sections = [
     [heading.join(fitsOneLine ? "  " : "\n"), ...block(run.prompt).map((line) => `> ${line}`)],
