@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { calls, fails, says, scriptedModel } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -47,13 +49,14 @@ Deno.test("a refused command and a host that is not allowed end the trace with t
 Deno.test("long output is head and tail until it is asked for, and what the model missed is stated", async () => {
   await using project = await tempProject();
   await project.run([calls("shell", { command: "seq 20000" }), says("done")], ["--yes"]);
-  const [short, step] = await Promise.all([
+  const [short, step, full] = await Promise.all([
     project.ivralo(["trace"]),
     project.ivralo(["trace", "--step", "3"]),
+    project.ivralo(["trace", "--full"]),
   ]);
   assert.match(short.stdout, /4\n +… 19,992 more lines \(--step 3\)\n +19997\n/);
   assert.match(short.stdout, /the model was not given [\d,]+ of these 108,894 characters/);
-  assert.match(step.stdout, /\n +10000\n/);
+  for (const { stdout } of [step, full]) assert.match(stdout, /\n +10000\n/);
 });
 
 Deno.test("an id is found in any session and in either case", async () => {
@@ -73,9 +76,78 @@ Deno.test("terminal escapes in recorded text have no effect", async () => {
     calls("grep", { pattern: escapes }),
     says(escapes),
   ]);
-  const views = [["trace"], ["trace", "--full"], ["trace", "--json"], ["trace", "--request", "last"]];
+  const views = [
+    ...[[], ["--full"], ["--json"], ["--step", "3"], ["--request", "last"]].map((
+      flags,
+    ) => ["trace", ...flags]),
+    ...["html", "md", "json"].map((format) => ["export", "--format", format, "--out", "-"]),
+  ];
   for (const { stdout, stderr } of [run, ...await Promise.all(views.map((args) => project.ivralo(args)))]) {
     assert.match(stdout, /1049h/);
     for (const code of "\x1b\x07\x9b") assert.ok(!(stdout + stderr).includes(code), stdout + stderr);
+  }
+});
+
+Deno.test("--json has the documented fields, and counts a failure where it arose", async () => {
+  await using project = await tempProject();
+  await project.run([
+    calls("read_file", { path: "absent" }),
+    calls("delegate", { member: "researcher", task: "look" }),
+    fails(404, {}),
+    calls("shell", { command: "exit 1" }),
+    fails(401, {}),
+  ], ["--yes"]);
+  const run = await project.json(["trace"]);
+  const missing = (value, names: string) => names.split(" ").filter((name) => !(name in value));
+  const fields = "version id session started_at duration_ms members prompt answer status cost_usd findings";
+  assert.deepEqual(missing(run, fields), []);
+  for (const step of run.steps) {
+    const more = step.kind === "tool" ? " args output" : "";
+    assert.deepEqual(missing(step, `n kind member name duration_ms failure${more}`), []);
+  }
+  assert.deepEqual([run.status, run.members], ["failed", ["lead", "researcher"]]);
+  assert.deepEqual(await project.json(["trace", "--step", "3"]), run.steps[2]);
+  assert.deepEqual(run.failures, { NOT_FOUND: 2, COMMAND_FAILED: 1, UNAUTHENTICATED: 1 });
+  const { stdout } = await project.ivralo(["trace"]);
+  assert.match(stdout, /\nfailures: 2 NOT_FOUND, 1 COMMAND_FAILED, 1 UNAUTHENTICATED\n$/);
+});
+
+Deno.test("a wrong id, step, request or pair of flags has a message of its own", async () => {
+  await using project = await tempProject();
+  assert.match((await project.ivralo(["trace"])).stderr, /no runs here yet/);
+  assert.equal(await project.exists(".ivralo"), false);
+  for (const answer of ["one", "two"]) await project.run([says(answer)]);
+  assert.match((await project.ivralo(["trace"])).stdout, /\nfailures: none\n$/);
+  using database = new DatabaseSync(join(project.root, ".ivralo", "history.db"));
+  database.exec("update ivralo_runs set id = 'abcdef12' || substr(id, 9)");
+  const cases = {
+    "abcdef1": /is too short/,
+    "abcdef12": /is ambiguous: give more of one of \w{32}, \w{32}/,
+    "00000000": /No run's id begins with/,
+    "latest": /is not `last`, a run's id or a JSON export/,
+    "absent.json": /no file absent.json/,
+    "-s absent": /no session "absent"/,
+    "--step 3": /no step 3: the run has 2 steps/,
+    "--request 2": /no request 2: the run made 1 request/,
+    "--raw": /goes with --request/,
+    "--step 1 --html": /either --step or --html/,
+    "--out run.json": /use `ivralo export/,
+  };
+  for (const [args, message] of Object.entries(cases)) {
+    const { code, stdout, stderr } = await project.ivralo(["trace", ...args.split(" ")]);
+    assert.match(stderr, message);
+    assert.deepEqual([code, stdout], [2, ""]);
+  }
+});
+
+Deno.test("a reader that leaves early ends a trace or an export quietly", async () => {
+  await using project = await tempProject();
+  await project.run([calls("shell", { command: "seq 50000" }), says("done")], ["--yes"]);
+  for (const args of [["trace", "--full"], ["export", "--out", "-"]]) {
+    const child = project.spawn(args);
+    const reader = child.stdout.getReader();
+    await reader.read();
+    await reader.cancel();
+    assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
   }
 });

@@ -3,7 +3,7 @@ import { Failed, UsageError } from "../../record/failure.ts";
 import { modelSteps, rebuildBody, requestMessages } from "../../record/request.ts";
 import type { Run, Thread } from "../../record/run.ts";
 import { plural } from "../../views/format.ts";
-import { jsonText, runJson, stepJson } from "../../views/json.ts";
+import { jsonText, printableJson, runJson, stepJson } from "../../views/json.ts";
 import { renderRequest } from "../../views/terminal/request.ts";
 import { renderSteps } from "../../views/terminal/step.ts";
 import { inert } from "../../views/terminal/text.ts";
@@ -44,6 +44,9 @@ export function trace(flags: TraceFlags, reference?: string): Promise<void> {
 
 function checkFlags({ step, request, raw, html, out, otel, json }: TraceFlags): void {
   if (raw && request === undefined) throw new UsageError("--raw goes with --request N, or --request last.");
+  if (/\.(md|markdown|json)$/i.test(out ?? "")) {
+    throw new UsageError(`A trace is written as HTML. For ${out}, use \`ivralo export --out\`.`);
+  }
   const page = html ? "--html" : out !== undefined && "--out";
   const [view, other] = [
     step && "--step",
@@ -88,8 +91,9 @@ async function showRequest(thread: Thread, which: number | "last", { raw, json }
     }
     stderr.line("This export was redacted, so the request differs from what was sent.");
   }
-  if (raw) stdout.write(bytes);
-  else if (json) stdout.line(jsonText(JSON.parse(new TextDecoder().decode(bytes))));
+  const body = new TextDecoder().decode(bytes);
+  if (raw) stdout.write(stdout.isTerminal ? printableJson(body) : bytes);
+  else if (json) stdout.line(jsonText(JSON.parse(body)));
   else {
     const place = `request ${n} of ${requests.length}`;
     stdout.line(renderRequest(step, requestMessages(thread, step.request), place, stdout.style));
