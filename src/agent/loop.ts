@@ -20,7 +20,7 @@ import { ContextWindow } from "./window.ts";
 /** How often a task may be handed on. */
 const MOST_DEPTH = 3;
 
-/** All that a run is handed. */
+/** Who does a run, and with what: the real models and tools, or recorded ones. */
 export interface Team {
   members: Member[];
   /** The model and the tools for one member's task. */
@@ -29,6 +29,10 @@ export interface Team {
   /** The command that must pass before a run that edited files may answer. */
   verify?: string;
   limits: Limits;
+}
+
+/** A team in one run. */
+interface TeamAtWork extends Team {
   recorder: Recorder;
   signal: AbortSignal;
 }
@@ -43,7 +47,7 @@ interface Task {
 }
 
 /** Has the lead do the recorder's run, in the context of `earlier`. It throws only where history fails. */
-export async function doRun(team: Team, earlier: Run[]): Promise<Run> {
+export async function doRun(team: TeamAtWork, earlier: Run[]): Promise<Run> {
   const { recorder } = team;
   await recorder.beginRun();
   const { answer, failure } = await doTask(team, {
@@ -56,7 +60,7 @@ export async function doRun(team: Team, earlier: Run[]): Promise<Run> {
   return recorder.run;
 }
 
-async function doTask(team: Team, task: Task): Promise<MemberStep> {
+async function doTask(team: TeamAtWork, task: Task): Promise<MemberStep> {
   const member = team.members.find(({ name }) => name === task.member);
   if (!member) throw new Failed("INVALID_ARGUMENT", `The team has no member named ${task.member}.`);
   const others = team.members.filter((other) => other !== member);
@@ -74,7 +78,7 @@ async function doTask(team: Team, task: Task): Promise<MemberStep> {
 }
 
 /** The loop: ask the model, make its calls, and repeat until it answers. */
-async function converse(team: Team, member: Member, task: Task, step: MemberStep): Promise<Outcome> {
+async function converse(team: TeamAtWork, member: Member, task: Task, step: MemberStep): Promise<Outcome> {
   const { recorder, limits, signal } = team;
   const { instructions, tools } = member;
   const model = limits.meter(await team.model(step));
@@ -119,7 +123,7 @@ async function converse(team: Team, member: Member, task: Task, step: MemberStep
   }
 }
 
-async function delegateTask(team: Team, task: Task): Promise<ToolResult> {
+async function delegateTask(team: TeamAtWork, task: Task): Promise<ToolResult> {
   if (task.via.length > MOST_DEPTH) {
     throw new Failed(
       "RESOURCE_EXHAUSTED",

@@ -15,3 +15,7 @@ export const LEAD = "lead";
 export function memberRecord(member: Member): MemberRecord {
   return { ...member, tools: JSON.stringify(member.tools) };
 }
+
+export function recordedMember({ name, model, instructions, tools }: MemberRecord): Member {
+  return { name, model, instructions, tools: JSON.parse(tools) };
+}

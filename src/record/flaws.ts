@@ -34,7 +34,8 @@ function stepFlaw(step: Step, run: Run, before: Map<string, Run>): string | unde
   const from = step.failure?.from;
   if (from !== undefined && !run.steps[from - 1]) return "has the failure of a step that is not there";
   if (isDeeperThan(step, DEEPEST_NESTING)) return `is nested more than ${DEEPEST_NESTING} deep`;
-  if (step.kind === "member" && !isJson(step.tools, toolsSchema)) return "has a damaged list of tools";
+  const members = step.kind === "member" ? [step, ...step.team ?? []] : [];
+  if (members.some(({ tools }) => !isJson(tools, toolsSchema))) return "has a damaged list of tools";
   if (step.kind !== "model") return undefined;
 
   const { head, base } = step.request;

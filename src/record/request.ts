@@ -6,6 +6,9 @@ import type { Run, Thread } from "./run.ts";
 /** What follows the last message in every body. */
 export const BODY_TAIL = "]}";
 
+/** The `url` of a request that was sent nowhere, and answered from a recording. */
+export const RECORDING_URL = "recording";
+
 export function modelSteps(run: Run): ModelStep[] {
   return run.steps.filter((step) => step.kind === "model");
 }

@@ -2,7 +2,6 @@ import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
 import { decideRead } from "../policy/paths.ts";
 import { CANCELLED, Failed, failureOf } from "../record/failure.ts";
-import type { ToolSpec } from "../record/member-step.ts";
 import type { Secrets } from "../record/secrets.ts";
 import type { Approval, Decision, ToolStep } from "../record/tool-step.ts";
 import type { Shell } from "../workspace/shell.ts";
@@ -20,7 +19,6 @@ export interface PreparedCall {
 
 /** The tools as the loop sees them: real ones, or a recording. Its calls never throw. */
 export interface Toolbox {
-  specs: ToolSpec[];
   isParallel(name: string): boolean;
   prepare(name: string, args: unknown, caller: Caller): Promise<PreparedCall>;
 }
@@ -55,7 +53,6 @@ export function failedCall(error: unknown, room: number, secrets?: Secrets): Pre
 export function toolbox(tools: Tool[], bench: Workbench): Toolbox {
   const byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
   return {
-    specs: tools.map((tool) => tool.spec),
     isParallel: (name) => byName.get(name)?.parallel ?? false,
     async prepare(name, args, caller) {
       try {

@@ -1,9 +1,18 @@
-import { UsageError } from "../../record/failure.ts";
+import { compare } from "../../analysis/compare.ts";
+import type { Run } from "../../record/run.ts";
+import { comparisonJson } from "../../views/comparison-json.ts";
+import { jsonText } from "../../views/json.ts";
+import { renderComparison } from "../../views/terminal/comparison.ts";
+import { withRun } from "../find-run.ts";
+import { stdout } from "../output.ts";
+import { Project } from "../project.ts";
 
-export function diff(
-  _flags: { json?: boolean; session?: string; directory?: string },
-  _first: string,
-  _second: string,
-): Promise<void> {
-  throw new UsageError("This command is not built yet.");
+type DiffFlags = { json?: boolean; session?: string; directory?: string };
+
+export async function diff(flags: DiffFlags, first: string, second: string): Promise<void> {
+  const project = new Project(flags);
+  const find = (reference: string): Promise<Run> =>
+    withRun(project, reference, flags.session, ({ run }) => run);
+  const comparison = compare(await find(first), await find(second));
+  stdout.line(flags.json ? jsonText(comparisonJson(comparison)) : renderComparison(comparison, stdout.style));
 }

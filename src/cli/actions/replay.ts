@@ -1,15 +1,134 @@
+import { limits } from "../../agent/limits.ts";
+import type { Team } from "../../agent/loop.ts";
+import { compare, type Comparison, firstUnrecorded } from "../../analysis/compare.ts";
+import { findings } from "../../analysis/findings.ts";
 import { UsageError } from "../../record/failure.ts";
+import type { Run, Thread } from "../../record/run.ts";
+import { liveTeam, membersOf, offlineTeam } from "../../replay/teams.ts";
+import { parseModelId } from "../../settings/model-settings.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { comparisonJson } from "../../views/comparison-json.ts";
+import { shortId } from "../../views/format.ts";
+import { jsonText, runJson } from "../../views/json.ts";
+import { renderComparison } from "../../views/terminal/comparison.ts";
+import { renderEnding } from "../../views/terminal/ending.ts";
+import { wrapped } from "../../views/terminal/sentences.ts";
+import { cancellation } from "../cancellation.ts";
+import { EXIT, type ExitStatus } from "../exit.ts";
+import { withRun } from "../find-run.ts";
+import type { AgentFlags } from "../flags.ts";
+import { stderr, stdout } from "../output.ts";
+import { Progress } from "../progress.ts";
+import { Project } from "../project.ts";
+import { openHistory, readHistory } from "../wiring/history.ts";
+import { openModels } from "../wiring/models.ts";
+import { recordRun } from "../wiring/record-run.ts";
 
-export function replay(
-  _flags: {
-    offline?: boolean;
-    model?: string;
-    trust?: boolean;
-    json?: boolean;
-    session?: string;
-    directory?: string;
-  },
-  _reference?: string,
-): Promise<void> {
-  throw new UsageError("This command is not built yet.");
+type ReplayFlags =
+  & Pick<AgentFlags, "model" | "maxSteps" | "maxCost" | "trust" | "session" | "directory">
+  & { offline?: boolean; json?: boolean };
+
+const CUT_SHORT: Partial<Record<Run["status"], string>> = {
+  running: "is still going",
+  cancelled: "was cancelled",
+  interrupted: "was interrupted",
+};
+
+export async function replay(flags: ReplayFlags, reference = "last"): Promise<ExitStatus> {
+  checkFlags(flags);
+  const project = new Project(flags);
+  const { run: original, earlier } = await findOriginal(project, reference, flags.session);
+  const settings = flags.offline ? undefined : await project.settings();
+  const team = settings ? await openLiveTeam(original, settings, flags) : offlineTeam(original);
+  await using history = await openHistory(project);
+  announce(original, flags.offline ? "the model's recorded replies" : modelsOf(team).join(", "));
+
+  using cancel = cancellation();
+  const progress = new Progress();
+  const request = {
+    session: flags.session ?? original.session,
+    prompt: original.prompt,
+    earlier,
+    replayOf: original.id,
+    observer: progress.observer,
+    signal: cancel.signal,
+  };
+  const thread = await recordRun(team, request, history, settings).finally(() => progress.stop());
+
+  const { run } = thread;
+  stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
+  const comparison = compare(original, run);
+  const divergence = divergenceIn(comparison, flags);
+  if (divergence) say(`The replay diverged: ${divergence}.`, stderr.style.red);
+  else if (comparison.isSame) say("The replay went just as the original did.", stderr.style.green);
+
+  if (flags.json) {
+    const verdict = { diverged: divergence !== undefined, diff: comparisonJson(comparison) };
+    stdout.line(jsonText({ ...runJson(run, await findings(run, () => thread)), ...verdict }));
+  } else {
+    stderr.line("");
+    stdout.line(renderComparison(comparison, stdout.style));
+  }
+  return run.status === "cancelled" ? EXIT.cancelled : divergence || run.failure ? EXIT.failed : EXIT.done;
+}
+
+function checkFlags({ offline, model, maxSteps, maxCost }: ReplayFlags): void {
+  const forLive = model !== undefined ? "--model" : maxSteps ? "--max-steps" : maxCost && "--max-cost";
+  if (offline && forLive) {
+    throw new UsageError(`Give either --offline or ${forLive}: offline, no model is asked.`);
+  }
+}
+
+/** After a replay, `last` still means the run that it replayed, so that several models can be tried on one. */
+async function findOriginal(project: Project, reference: string, session?: string): Promise<Thread> {
+  let thread = await withRun(project, reference, session, (found) => found.thread());
+  if (thread.run.replayOf && reference.trim().toLowerCase() === "last") {
+    await using history = await readHistory(project);
+    const original = await history?.run(thread.run.replayOf);
+    if (history && original) thread = await history.thread(original);
+  }
+  const missing = (thread.earlier[0] ?? thread.run).follows;
+  if (!missing) return thread;
+  throw new UsageError(
+    `Run ${shortId(thread.run.id)} had run ${shortId(missing)} as its context, and that is not here. ` +
+      "Replay a JSON export that holds both.",
+  );
+}
+
+async function openLiveTeam(original: Run, settings: Settings, flags: ReplayFlags): Promise<Team> {
+  const members = membersOf(
+    original,
+    flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id,
+  );
+  try {
+    const connect = await openModels(settings, [members[0].model, ...modelsOf({ members })], !!flags.maxCost);
+    return liveTeam(original, members, connect, limits(flags.maxSteps, flags.maxCost));
+  } catch (error) {
+    if (!(error instanceof UsageError) || flags.model !== undefined) throw error;
+    throw new UsageError(`${error.message}\nOr replay it with another --model, or --offline.`);
+  }
+}
+
+function modelsOf({ members }: Pick<Team, "members">): string[] {
+  return [...new Set(members.map(({ model }) => model))];
+}
+
+function announce({ id, status }: Run, replies: string): void {
+  const { dim, yellow } = stderr.style;
+  say(`Replaying ${shortId(id)} with ${replies}. Tools answer from the record; none runs.`, dim);
+  const fate = CUT_SHORT[status];
+  if (fate) say(`That run ${fate}, so its record ends early. What lies beyond is NOT_RECORDED.`, yellow);
+}
+
+/** A live model may leave calls out or answer in other words. Offline, nothing may differ. */
+function divergenceIn({ runs: [, run], isSame }: Comparison, { offline }: ReplayFlags): string | undefined {
+  const step = firstUnrecorded(run);
+  if (step) return `the record has no ${step.kind === "tool" ? "answer" : "reply"} for step ${step.n}`;
+  return offline && !isSame && run.status !== "cancelled"
+    ? "the same replies had another outcome"
+    : undefined;
+}
+
+function say(sentence: string, paint: (text: string) => string): void {
+  for (const line of wrapped(sentence, stderr.style, 1)) stderr.line(paint(line));
 }

@@ -1,5 +1,5 @@
 import { command } from "../command.ts";
-import { directory, json, model, runArgument, session, toggle, trust } from "../flags.ts";
+import { agentFlags, directory, json, model, runArgument, session, toggle, trust } from "../flags.ts";
 
 export const replay = command({
   brief: "Run a stored run again, with the answers that its tools gave last time.",
@@ -8,6 +8,8 @@ export const replay = command({
     flags: {
       offline: toggle("Play the recorded replies of the model too"),
       model,
+      maxSteps: agentFlags.maxSteps,
+      maxCost: agentFlags.maxCost,
       trust,
       session,
       json,

@@ -13,17 +13,17 @@ export interface Request extends Pick<NewRun, "session" | "prompt"> {
   signal: AbortSignal;
 }
 
-/** Has a team do a request, with history and tracing listening. */
+/** Has a team do a request, with history and tracing listening. Without `settings`, nothing is traced. */
 export async function recordRun(
-  team: Omit<Team, "recorder" | "signal">,
+  team: Team,
   { session, prompt, earlier, replayOf, observer, signal }: Request,
   history: History,
-  settings: Settings,
+  settings?: Settings,
 ): Promise<Thread> {
-  await using tracing = await openTracing(settings, earlier);
+  await using tracing = settings && await openTracing(settings, earlier);
   const fields = {
     session,
-    prompt: settings.secrets.mask(prompt),
+    prompt: settings?.secrets.mask(prompt) ?? prompt,
     follows: earlier.at(-1)?.id ?? null,
     replayOf: replayOf ?? null,
   };

@@ -1,0 +1,66 @@
+// The team of a stored run, ready to do it again.
+import type { Limits } from "../agent/limits.ts";
+import type { Team } from "../agent/loop.ts";
+import { LEAD, type Member, recordedMember } from "../agent/member.ts";
+import type { Model } from "../models/model.ts";
+import { UsageError } from "../record/failure.ts";
+import type { MemberRecord, MemberStep } from "../record/member-step.ts";
+import { passedOn } from "../record/recorder.ts";
+import type { Run } from "../record/run.ts";
+import { shortId } from "../views/format.ts";
+import { recordedModel } from "./recorded-model.ts";
+import { recordedTools } from "./recorded-tools.ts";
+import { ranToItsEnd, Recording } from "./recording.ts";
+
+/** With the instructions and tools that each had then, the lead first. `model` replaces every member's. */
+export function membersOf(run: Run, model?: string): [Member, ...Member[]] {
+  const lead = leadOf(run);
+  const member = (record: MemberRecord): Member =>
+    recordedMember({ ...record, model: model ?? record.model });
+  return [member({ ...lead, name: LEAD }), ...(lead.team ?? []).map(member)];
+}
+
+/** Live models, and recorded tools. */
+export function liveTeam(
+  run: Run,
+  members: Member[],
+  connect: (id: string) => Promise<Model>,
+  limits: Limits,
+): Team {
+  const toolbox = recordedTools(new Recording(run), members.slice(1));
+  return { members, model: (task) => connect(task.model), toolbox, verify: leadOf(run).verify, limits };
+}
+
+/** Recorded models and tools. Members take turns, so that every replay has the same steps in the same order. */
+export function offlineTeam(run: Run): Team {
+  const recording = new Recording(run);
+  const members = membersOf(run);
+  const toolbox = recordedTools(recording, members.slice(1));
+  return {
+    members,
+    model: (task) => Promise.resolve(recordedModel(task.model, recording.requestsLeft(task))),
+    toolbox: (task) => ({ ...toolbox(task), isParallel: () => false }),
+    verify: leadOf(run).verify,
+    limits: recordedLimits(recording),
+  };
+}
+
+/** Stops a member where its counterpart was stopped, as by `--max-steps`. */
+function recordedLimits(recording: Recording): Limits {
+  const firstStopped = new Map<number, MemberStep>();
+  return {
+    takeRequest(asker) {
+      const then = recording.counterpart(asker);
+      if (!then?.failure || !ranToItsEnd(then) || recording.requestsLeft(asker).length > 0) return undefined;
+      const { from = then.n, ...failure } = then.failure;
+      const first = firstStopped.getOrInsert(from, asker);
+      return first === asker ? failure : passedOn(first, failure);
+    },
+    meter: (model) => model,
+  };
+}
+
+function leadOf({ id, steps: [lead] }: Run): MemberStep {
+  if (lead?.kind === "member") return lead;
+  throw new UsageError(`Run ${shortId(id)} has no steps, so there is nothing to replay.`);
+}
