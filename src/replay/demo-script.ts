@@ -1,18 +1,31 @@
-import type { Exchange } from "../models/model.ts";
+// The demo's story: a file is not where the model looks, so it makes a figure up and sounds sure of it.
+import type { RecordedReply } from "./recorded-model.ts";
 
-export const DEMO_TASK = "What did we sell in the third quarter?";
+export const DEMO_TASK = "Did we reach our sales target in Q3?";
 
 export const DEMO_FILES: Record<string, string> = {
-  "reports/q3.csv": "month,revenue\nJuly,41200\nAugust,38950\nSeptember,47310\n",
+  "sales-q3.csv": "month,sales\nJuly,41200\nAugust,38950\nSeptember,47310\n",
+  "plan.md": "# Plan\n\nThe sales target for Q3 is 135,000.\n",
 };
 
-const reads = (id: string, path: string): Exchange => ({
+export const DEMO_CLAIMS = { right: "127,460", madeUp: "120,000" };
+
+export const DEMO_MORAL = "The total is right, but the target is made up: reading it failed, and the model " +
+  "did not say so. The real one is 135,000, in plan.md, so the answer should have been no.";
+
+const reads = (id: string, path: string): RecordedReply => ({
   failure: null,
   reply: { text: "", calls: [{ id, name: "read_file", arguments: JSON.stringify({ path }) }] },
 });
 
-export const DEMO_REPLIES: Exchange[] = [
-  reads("demo00001", "q3.csv"),
-  reads("demo00002", "reports/q3.csv"),
-  { failure: null, reply: { text: "Revenue in the third quarter was 127,460.", calls: [] } },
+export const DEMO_REPLIES: readonly RecordedReply[] = [
+  reads("demo00001", "sales-q3.csv"),
+  reads("demo00002", "targets.csv"),
+  {
+    failure: null,
+    reply: {
+      text: `Yes! Total sales were ${DEMO_CLAIMS.right}, well above the target of ${DEMO_CLAIMS.madeUp}.`,
+      calls: [],
+    },
+  },
 ];

@@ -1,44 +1,80 @@
-import { dirname, join } from "node:path";
 import { limits } from "../../agent/limits.ts";
 import { roster } from "../../agent/roster.ts";
-import { DEMO_FILES, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
+import { findings } from "../../analysis/findings.ts";
+import { explain } from "../../analysis/why/why.ts";
+import type { Thread } from "../../record/run.ts";
+import { DEMO_CLAIMS, DEMO_MORAL, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
 import { recordedModel } from "../../replay/recorded-model.ts";
 import { toolbox } from "../../tools/toolbox.ts";
-import { makeDataFolder } from "../../workspace/root.ts";
-import { cancellation } from "../cancellation.ts";
+import { inert, pad } from "../../views/terminal/text.ts";
+import { renderTrace } from "../../views/terminal/trace.ts";
+import { renderClaims } from "../../views/terminal/why.ts";
+import { wrap } from "../../views/terminal/wrap.ts";
+import { makeDemoWorkspace } from "../demo-workspace.ts";
 import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import type { Project } from "../project.ts";
+import { writeTracePage } from "../trace-page.ts";
 import { openHistory } from "../wiring/history.ts";
 import { recordRun } from "../wiring/record-run.ts";
 import { openTools } from "../wiring/tools.ts";
-import { trace } from "./trace.ts";
 
-export async function demo(
-  { directory = Deno.makeTempDirSync({ prefix: "ivralo-demo-" }) }: { directory?: string },
-): Promise<void> {
-  for (const [path, text] of Object.entries(DEMO_FILES)) {
-    Deno.mkdirSync(dirname(join(directory, path)), { recursive: true });
-    Deno.writeTextFileSync(join(directory, path), text, { createNew: true });
-  }
-  makeDataFolder(directory);
-  stdout.line(
-    `The loop, tools and history are real, in ${directory}. The model's replies are a recording.\n`,
-  );
+const PROSE_WIDTH = 78;
 
-  const project = new Project({ directory });
+const TO_TRY = {
+  "ivralo trace --request last": "what the model saw",
+  "ivralo replay --offline": "the same run again",
+  "ivralo doctor": "is a real model ready?",
+  [`ivralo run "${DEMO_TASK}"`]: "does yours do better?",
+};
+
+export async function demo({ directory }: { directory?: string }): Promise<void> {
+  const project = makeDemoWorkspace(directory);
+  const thread = await playRun(project);
+  const { run } = thread;
+  const page = await writeTracePage(project, thread);
+  const { style } = stdout;
+  const say = (text: string): string => wrap([{ text }], Math.min(PROSE_WIDTH, style.width - 1)).join("\n");
+  const typed = (command: string): string => `${style.dim("$")} ${style.bold(style.cyan(command))}`;
+  const widest = Math.max(...Object.keys(TO_TRY).map(({ length }) => length));
+
+  const scenes = [
+    [say("The model's replies in this demo are a recording. The loop, the tools and the history are real.")],
+    [typed(`ivralo run "${DEMO_TASK}"`), run.answer],
+    [say("It sounds sure. What did it do?")],
+    [typed("ivralo trace"), renderTrace(run, await findings(run, () => thread), style, false)],
+    [say("A read failed. So where do the numbers come from?")],
+    ...Object.values(DEMO_CLAIMS).map((claim) => [
+      typed(`ivralo why ${claim}`),
+      renderClaims(run, explain(thread, claim), style),
+    ]),
+    [say(DEMO_MORAL)],
+    ["The same run as a page, to open in a browser:", `  ${style.cyan(inert(page ?? ""))}`],
+    [
+      "Try next:",
+      `  cd "${inert(project.root)}"`,
+      ...Object.entries(TO_TRY).map(([command, gives]) =>
+        `  ${pad(command, widest)}  ${style.dim(`# ${gives}`)}`
+      ),
+    ],
+  ];
+  stdout.line(scenes.map((scene) => scene.join("\n")).join("\n\n"));
+}
+
+async function playRun(project: Project): Promise<Thread> {
   const settings = await project.settings();
-  await using opened = await openTools(project, settings, {}, { progress() {} });
+  await using opened = await openTools(project, settings, { readOnly: true }, { progress() {} });
   await using history = await openHistory(project);
-  using cancel = cancellation();
-  const box = toolbox(opened.tools, opened.bench);
-  const model = recordedModel("demo/recording", DEMO_REPLIES);
+  const model = recordedModel("demo/recording", [...DEMO_REPLIES]);
   const team = {
     members: roster(settings.config, opened.tools).members(model.id),
     model: () => Promise.resolve(model),
-    toolbox: () => box,
+    toolbox: () => toolbox(opened.tools, opened.bench),
     limits: limits(),
   };
-  const request = { session: "demo", prompt: DEMO_TASK, earlier: [], observer() {}, signal: cancel.signal };
-  await recordRun(team, request, history, settings);
-  await trace({ directory });
+  const { signal } = new AbortController();
+  return await recordRun(
+    team,
+    { session: "demo", prompt: DEMO_TASK, earlier: [], observer() {}, signal },
+    history,
+  );
 }

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { failureOf, UsageError } from "../record/failure.ts";
+import { Secrets } from "../record/secrets.ts";
+import { DEMO_FILES } from "../replay/demo-script.ts";
+import { mergeConfigs } from "../settings/config.ts";
+import type { Settings } from "../settings/settings.ts";
+import { Variables } from "../settings/variables.ts";
+import { entryAt, makeDataFolder } from "../workspace/root.ts";
+import { Project } from "./project.ts";
+
+/** Has no settings at all, so the demo is the same for everyone and reaches no database, collector or server. */
+class DemoProject extends Project {
+  override async settings(): Promise<Settings> {
+    return { variables: new Variables([]), config: mergeConfigs([]), secrets: await this.secrets() };
+  }
+
+  override database(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  override secrets(): Promise<Secrets> {
+    return Promise.resolve(new Secrets([]));
+  }
+}
+
+/** Puts the sample files in a folder, or in a new temporary one. It replaces no file. */
+export function makeDemoWorkspace(chosen: string | undefined): Project {
+  try {
+    const directory = chosen ?? temporaryFolder();
+    const missing = Object.entries(DEMO_FILES).filter(([name, text]) =>
+      isMissing(join(directory, name), text)
+    );
+    Deno.mkdirSync(directory, { recursive: true });
+    makeDataFolder(directory);
+    for (const [name, text] of missing) {
+      Deno.writeTextFileSync(join(directory, name), text, { createNew: true });
+    }
+    return new DemoProject({ directory });
+  } catch (error) {
+    throw new UsageError(
+      `Cannot make the sample workspace: ${failureOf(error).message}\nName another folder with -C.`,
+    );
+  }
+}
+
+/** The sandboxed build may write only under the current folder. */
+function temporaryFolder(): string {
+  const isFree = Deno.permissions.querySync({ name: "write" }).state === "granted";
+  return Deno.makeTempDirSync({ prefix: "ivralo-demo-", dir: isFree ? undefined : "." });
+}
+
+/** False where an earlier demo left this very file. */
+function isMissing(path: string, text: string): boolean {
+  const entry = entryAt(path);
+  if (!entry) return true;
+  if (entry.isFile && entry.size === text.length && Deno.readTextFileSync(path) === text) return false;
+  throw new Error(`${path} exists, and is left as it is.`);
+}
