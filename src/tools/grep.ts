@@ -6,13 +6,13 @@ import { Page } from "./page.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
 const MOST_MATCHES = 200;
-const MOST_SLOW_FILES = 3;
+const MOST_NAMED = 3;
 
 export const grep = defineTool({
   name: "grep",
   description: "Find the lines that match a regular expression, as file:line:text. (?i) ignores case.",
   input: z.strictObject({
-    pattern: z.string().min(1).max(10_000),
+    pattern: z.string().min(1).max(2000),
     path: z.string().optional(),
     glob: z.string().max(1000).optional(),
   }),
@@ -30,25 +30,28 @@ export const grep = defineTool({
 async function matchingLines(pattern: string, scope: Scope, room: number): Promise<ToolResult> {
   const { compilePattern } = await import("../workspace/pattern.ts");
   const { scan } = await import("../workspace/scan.ts");
+  const found = await scan(scope, compilePattern(pattern), MOST_MATCHES + 1);
+  const { matches, slow, unread, foreign } = found;
   const page = new Page(room);
-  const skipped = { slow: [] as string[], unread: [] as string[] };
-  let isFull = false;
-  for await (const found of scan(scope, compilePattern(pattern), MOST_MATCHES + 1)) {
-    if (found.kind !== "match") skipped[found.kind].push(found.file);
-    else {isFull = page.lines.length === MOST_MATCHES ||
-        !page.add(`${found.file}:${found.line}:${found.text}`);}
-    if (isFull || skipped.slow.length === MOST_SLOW_FILES) break;
-  }
-  const { slow, unread } = skipped;
+  matches.slice(0, MOST_MATCHES).every(({ file, line, text }) => page.add(`${file}:${line}:${text}`));
   const output = page.text(
-    isFull
-      ? "There are more matches. Narrow the pattern, the path or the glob."
-      : page.lines.length + slow.length === 0 && "No matches.",
-    unread.length > 0 &&
-      `Too large or not readable: ${unread.slice(0, 3).join(", ")}${unread[3] ? " and more" : ""}.`,
+    page.lines.length < matches.length && "There are more matches. Narrow the pattern, the path or the glob.",
+    matches.length + slow.length === 0 && noMatches(pattern, found.files),
+    unread.length > 0 && `Too large or not readable: ${some(unread)}.`,
+    foreign.length > 0 && `Only ASCII can be found in files that are not UTF-8: ${some(foreign)}.`,
   );
   if (slow.length === 0) return { output };
-  const message = `The pattern was too slow on ${slow.join(", ")}, so matches may be missing. ` +
+  const message = `The pattern was too slow on ${some(slow)}, so matches may be missing. ` +
     "Use fewer * and +, or narrow the path.";
   return { output, failure: { code: "TIMEOUT", message } };
+}
+
+function noMatches(pattern: string, files: number): string {
+  if (files === 0) return "No files to search. Check the path and the glob.";
+  return /\n|\\n/.test(pattern) ? "No matches. A pattern sees one line at a time." : "No matches.";
+}
+
+function some(files: string[]): string {
+  const names = [...new Set(files)];
+  return names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? " and more" : "");
 }

@@ -62,9 +62,12 @@ export function defineTool<Input, Context = ToolContext>(
 ): Tool<Context> {
   const { $schema: _, ...parameters } = z.toJSONSchema(input, {
     io: "input",
-    // zod spells out the largest safe integer, which tells a model nothing.
-    override: ({ jsonSchema }) =>
-      void (jsonSchema.maximum === Number.MAX_SAFE_INTEGER && delete jsonSchema.maximum),
+    // Bounds that no sensible call comes near would only take up a small model's window.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      delete jsonSchema.minLength;
+      delete jsonSchema.maxLength;
+    },
   });
   return {
     spec: { name, description, parameters },

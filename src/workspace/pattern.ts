@@ -1,10 +1,12 @@
 // Regular expressions as models write them, which is for grep, ripgrep or Python as often as for JavaScript.
+import { quickened } from "./pattern-speed.ts";
 
 export interface Pattern {
   /** Tests one line. */
   line: RegExp;
   /** Finds, in a whole text, places at which a line may match. */
   candidates: RegExp;
+  isAscii: boolean;
 }
 
 /** The letters that JavaScript's \w leaves out, short of the scripts that have no spaces between words. */
@@ -37,10 +39,9 @@ const SYNONYMS: Record<string, string> = {
   "\\W": `[^\\w${LETTERS}]`,
 };
 
+const NOT_ASCII = /[\x80-\uffff]/;
 /** An escape, the opening of a named group, a class in brackets, or one character. */
 const TOKEN = /\\[pPk][{<][^}>]*[}>]|\\.|\(\?P?<\w+>|\[\^?(?:\[:\w+:\]|\\.|[^\\\]])*\]|./gs;
-/** What may run on over a line's end, or look past it. */
-const SEES_OTHER_LINES = /\[\^|\\[WDSPn]|\(\?<?[!=]/;
 
 /** `f(x)`, `a[0]` and `$HOME` are regular expressions, but hardly meant as such. */
 const MAY_BE_CODE = /^(?!.*[\\|]).*(\w[([]|\$[\w{(])/s;
@@ -57,9 +58,11 @@ export function compilePattern(written: string): Pattern {
   const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];
   if (MAY_BE_CODE.test(body)) choices.push(literal(body));
   const source = choices.map((choice) => sourceOf(choice) ?? sourceOf(literal(choice))).join("|");
+  const { line, clue } = quickened(source, mode.includes("u"));
   return {
-    line: new RegExp(source, mode),
-    candidates: SEES_OTHER_LINES.test(body) ? /^/gm : new RegExp(source, `${mode}gm`),
+    line: new RegExp(line, mode),
+    candidates: new RegExp(clue, `${mode}gm`),
+    isAscii: !NOT_ASCII.test(body),
   };
 }
 
@@ -69,9 +72,8 @@ function literal(text: string): string {
 }
 
 function translated(body: string, ignoresCase: boolean): string {
-  const boundary = /[\x80-\uffff]/.test(body) ? BOUNDARY : "\\b";
-  // A leading .* changes no result, and makes the time grow by the square of a line's length.
-  return body.replace(/^(\.\*\??)+(?=[^?*+{])/, "").replace(TOKEN, (token) => {
+  const boundary = NOT_ASCII.test(body) ? BOUNDARY : "\\b";
+  return body.replace(TOKEN, (token) => {
     if (token === "\\b") return boundary;
     if (token.startsWith("(?P")) return token.replace("P", "");
     if (ignoresCase && "iIİı".includes(token)) return "[iİı]";

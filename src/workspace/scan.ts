@@ -1,20 +1,26 @@
 // Finds the lines that match a pattern, without letting the pattern hang the program.
-import { failureOf } from "../record/failure.ts";
 import { countLineFeeds, excerpt, lineEnd, lineStart } from "./lines.ts";
 import type { Pattern } from "./pattern.ts";
-import { readText } from "./text-file.ts";
+import { readText, readTextFile } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 import { type Scope, walk } from "./walk.ts";
 
 const BATCH_CHARACTERS = 2 ** 20;
 const BATCH_TIME_MS = 1000;
+const MOST_SLOW_BLOCKS = 3;
 const WIDEST_LINE = 300;
 
-export type Finding =
-  | { kind: "match"; file: string; line: number; text: string }
-  /** The pattern took too long on this file. */
-  | { kind: "slow"; file: string }
-  | { kind: "unread"; file: string };
+export interface Scan {
+  /** In order of file and line. */
+  matches: { file: string; line: number; text: string }[];
+  /** How many files were in scope. */
+  files: number;
+  /** The files on which the pattern took too long. */
+  slow: string[];
+  unread: string[];
+  /** The files that may hold the pattern's accented letters in another encoding than ours. */
+  foreign: string[];
+}
 
 /** Whole lines of a file. */
 interface Block {
@@ -23,28 +29,57 @@ interface Block {
   firstLine: number;
 }
 
-/** The findings in order of file and line, no more than `most` matches from one batch of text. */
-export async function* scan(scope: Scope, pattern: Pattern, most: number): AsyncGenerator<Finding, void> {
+/** Looks until it has `most` matches, or the pattern has proved too slow. */
+export async function scan(scope: Scope, pattern: Pattern, most: number): Promise<Scan> {
+  const found: Scan = { matches: [], files: 0, slow: [], unread: [], foreign: [] };
+  const isOver = (): boolean => found.matches.length >= most || found.slow.length >= MOST_SLOW_BLOCKS;
+
+  for await (const batch of batchesOf(scope, found)) {
+    if (!pattern.isAscii) {
+      found.foreign.push(...batch.filter(({ text }) => text.includes("\ufffd")).map(({ file }) => file));
+    }
+    for (let next = 0; next < batch.length && !isOver();) {
+      const first = next;
+      finishesWithin(BATCH_TIME_MS, () => {
+        for (; next < batch.length && !isOver(); next++) {
+          found.matches.push(...matchesIn(batch[next]!, pattern).take(most - found.matches.length));
+        }
+      });
+      // A block is to blame only if it had all of the time to itself.
+      if (next === first) found.slow.push(batch[next++]!.file);
+      await scope.pace(`searching ${batch[next - 1]!.file}`);
+    }
+    if (isOver()) break;
+  }
+  return found;
+}
+
+/** Setting a time limit costs more than searching a small file, so many share one. */
+async function* batchesOf(scope: Scope, found: Scan): AsyncGenerator<Block[], void> {
   let [batch, size]: [Block[], number] = [[], 0];
   for await (const files of walk(scope)) {
     for (const { file, path } of files) {
-      let text: string;
-      try {
-        text = readText(path, file) ?? "";
-      } catch (error) {
-        if (failureOf(error).code !== "NOT_FOUND") yield { kind: "unread", file };
-        continue;
-      }
+      found.files++;
+      // A file that is asked for by name is not passed over for being binary.
+      const text = path === scope.start ? readTextFile(path, file).text : textOrNote(path, file, found);
       for (const block of blocksOf(file, text)) {
         batch.push(block);
         if ((size += block.text.length) < BATCH_CHARACTERS) continue;
-        yield* scanBatch(batch, pattern, most);
+        yield batch;
         [batch, size] = [[], 0];
-        await scope.pace(`searching ${file}`);
       }
     }
   }
-  yield* scanBatch(batch, pattern, most);
+  yield batch;
+}
+
+function textOrNote(path: string, file: string, { unread }: Scan): string {
+  try {
+    return readText(path, file) ?? "";
+  } catch {
+    unread.push(file);
+    return "";
+  }
 }
 
 function* blocksOf(file: string, text: string): Iterable<Block> {
@@ -56,22 +91,11 @@ function* blocksOf(file: string, text: string): Iterable<Block> {
   }
 }
 
-function* scanBatch(blocks: Block[], pattern: Pattern, most: number): Iterable<Finding> {
-  for (let next = 0; next < blocks.length && most > 0;) {
-    const found: Finding[] = [];
-    const finished = finishesWithin(BATCH_TIME_MS, () => {
-      for (; next < blocks.length; next++) scanBlock(blocks[next]!, pattern, found, most);
-    });
-    yield* found;
-    if (!finished && blocks[next]) yield { kind: "slow", file: blocks[next++]!.file };
-  }
-}
-
-function scanBlock({ file, text, firstLine }: Block, pattern: Pattern, found: Finding[], most: number): void {
+function* matchesIn({ file, text, firstLine }: Block, pattern: Pattern): Generator<Scan["matches"][0], void> {
   const { candidates } = pattern;
   let [line, counted] = [firstLine, 0];
   candidates.lastIndex = 0;
-  for (let hit; found.length < most && (hit = candidates.exec(text));) {
+  for (let hit; (hit = candidates.exec(text));) {
     const [start, end] = [lineStart(text, hit.index), lineEnd(text, hit.index)];
     if (start === text.length) return;
     const whole = text.slice(start, text[end - 1] === "\r" ? end - 1 : end);
@@ -80,6 +104,6 @@ function scanBlock({ file, text, firstLine }: Block, pattern: Pattern, found: Fi
     if (at < 0) continue;
     line += countLineFeeds(text, counted, start);
     counted = start;
-    found.push({ kind: "match", file, line, text: excerpt(whole, at, WIDEST_LINE) });
+    yield { file, line, text: excerpt(whole, at, WIDEST_LINE) };
   }
 }

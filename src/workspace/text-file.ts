@@ -5,8 +5,11 @@ import { fold } from "../record/fold.ts";
 
 const LARGEST_FILE_BYTES = 256 * 2 ** 20;
 
-/** Holds the start of a file, which says whether the rest is worth reading. Most files fit whole. */
-const start = new Uint8Array(64 * 1024);
+/** The start of a file says whether the rest is worth reading. */
+const HEAD_BYTES = 32 * 1024;
+
+/** Nearly every file fits, so a search of thousands asks for no memory to read them into. */
+const buffer = new Uint8Array(2 ** 20);
 
 export interface TextFile {
   bytes: Uint8Array<ArrayBuffer>;
@@ -36,17 +39,19 @@ export function readText(path: string, name: string): string | undefined {
 /** The next call may overwrite the bytes. */
 function readUnlessBinary(path: string, name: string): TextFile | undefined {
   using file = Deno.openSync(path);
-  let length = 0;
-  while (length < start.length) {
-    const read = file.readSync(start.subarray(length));
-    if (!read) break;
-    length += read;
-  }
-  const head = decoded(start.subarray(0, length));
+  const head = decoded(filled(file, 0, HEAD_BYTES));
   if (head.text.includes("\0")) return undefined;
-  if (length < start.length) return head;
+  if (head.bytes.length < HEAD_BYTES) return head;
+  const bytes = filled(file, HEAD_BYTES, buffer.length);
+  if (bytes.length < buffer.length) return decoded(bytes);
   if (file.statSync().size <= LARGEST_FILE_BYTES) return decoded(Deno.readFileSync(path));
   throw new Failed("RESOURCE_EXHAUSTED", `${name} is over 256 MiB. Use the shell to read a part of it.`);
+}
+
+/** Reads on into the buffer, and gives all that it then holds. */
+function filled(file: Deno.FsFile, from: number, to: number): Uint8Array<ArrayBuffer> {
+  for (let read; from < to && (read = file.readSync(buffer.subarray(from, to)));) from += read;
+  return buffer.subarray(0, from);
 }
 
 function decoded(bytes: Uint8Array<ArrayBuffer>): TextFile {
