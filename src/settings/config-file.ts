@@ -20,6 +20,7 @@ const mcpServer = z.strictObject({
   env: z.record(z.string(), z.string()).optional(),
   url: z.url({ protocol: /^https?$/ }).optional(),
   headers: z.record(z.string(), z.string()).optional(),
+  timeout_s: z.number().positive().max(3600).optional(),
 }).refine((server) => !server.command !== !server.url, "needs either a command or a url");
 
 const configSchema = z.strictObject({

@@ -1,0 +1,23 @@
+import { tooLarge } from "./faults.ts";
+import { aMomentFor } from "./moment.ts";
+import { StreamableHTTPClientTransport } from "./sdk.ts";
+import { type Link, MOST_MESSAGE_BYTES } from "./server.ts";
+
+export const httpLink: Link = ({ url = "", headers }, lost) => {
+  async function boundedFetch(address: string | URL, request?: RequestInit): Promise<Response> {
+    const reply = await fetch(address, request);
+    // The stream that a GET opens lasts as long as the session.
+    if (!reply.body || request?.method !== "POST") return reply;
+    let size = 0;
+    const counted = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, rest) =>
+        (size += chunk.length) > MOST_MESSAGE_BYTES ? lost(tooLarge()) : rest.enqueue(chunk),
+    });
+    return new Response(reply.body.pipeThrough(counted), reply);
+  }
+  const transport = new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers },
+    fetch: boundedFetch,
+  });
+  return { transport, end: () => aMomentFor(transport.terminateSession()) };
+};

@@ -1,0 +1,28 @@
+import type { Failed } from "../record/failure.ts";
+import type { Config } from "../settings/config.ts";
+import type { Environment } from "../settings/folders.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Transport } from "./sdk.ts";
+
+export const MOST_MESSAGE_BYTES = 10 * 2 ** 20;
+
+const DEFAULT_TIMEOUT_S = 60;
+
+export interface Workspace {
+  root: string;
+  environment: Environment;
+}
+
+export type Server = Config["mcp"][string] & Workspace & { name: string; timeout_s: number };
+
+export function serversOf({ root, environment }: Workspace, { config, secrets }: Settings): Server[] {
+  const shared = { root, environment: secrets.withoutKeys(environment), timeout_s: DEFAULT_TIMEOUT_S };
+  return Object.entries(config.mcp).map(([name, server]) => ({ ...shared, ...server, name }));
+}
+
+/** The way to a server. It calls `lost` with the reason once the server cannot be used any more. */
+export type Link = (server: Server, lost: (reason: Failed) => void) => {
+  transport: Transport;
+  /** Takes leave of the server, and waits a moment at most. */
+  end(): Promise<void>;
+};
