@@ -11,7 +11,8 @@ import { Project } from "./project.ts";
 /** Has no settings at all, so the demo is the same for everyone and reaches no database, collector or server. */
 class DemoProject extends Project {
   override async settings(): Promise<Settings> {
-    return { variables: new Variables([]), config: mergeConfigs([]), secrets: await this.secrets() };
+    const [variables, config] = [new Variables([]), mergeConfigs({})];
+    return { variables, config, secrets: await this.secrets(), requireTrust: () => Promise.resolve() };
   }
 
   override database(): Promise<undefined> {

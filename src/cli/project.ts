@@ -1,14 +1,32 @@
 import { UsageError } from "../record/failure.ts";
 import type { Secrets } from "../record/secrets.ts";
+import { type Claim, stopsRun } from "../settings/claim.ts";
+import { claimsOf, withoutClaims } from "../settings/claims.ts";
 import { type Environment, homeFolder } from "../settings/folders.ts";
-import { loadSettings, type Settings } from "../settings/settings.ts";
+import { type Settings, settingsWithout } from "../settings/settings.ts";
+import { readConfigFiles, readVariables, secretsOf, type Sources } from "../settings/sources.ts";
+import type { SettingValue } from "../settings/survey.ts";
+import { TrustStore } from "../settings/trust-store.ts";
+import { environmentLayer, Variables } from "../settings/variables.ts";
 import { resolvePath } from "../workspace/paths.ts";
 import { entryAt, findRoot } from "../workspace/root.ts";
+import { isAttended } from "./confirm.ts";
 
 export interface ProjectFlags {
   directory?: string;
   /** Trust the workspace's settings for this command. */
   trust?: boolean;
+  /** The lead's model, which decides whose addresses and keys matter. */
+  model?: string;
+}
+
+export interface Survey {
+  settings: Settings;
+  /** Every value that ivralo reads and that is set, with its source. */
+  values: SettingValue[];
+  /** What a run would miss for want of trust. `stopsRun` says whether it could go on without one. */
+  untrusted: Claim[];
+  problems: string[];
 }
 
 /** The workspace that a command works in, and its settings. */
@@ -16,29 +34,113 @@ export class Project {
   readonly environment: Environment = Deno.env.toObject();
   readonly home: string | undefined;
   readonly root: string;
+  readonly trust: TrustStore;
+  #variables: Promise<Variables> | undefined;
   #settings: Promise<Settings> | undefined;
 
-  constructor({ directory = "." }: ProjectFlags) {
+  constructor(private flags: ProjectFlags) {
+    const { directory = "." } = flags;
     const start = resolvePath(Deno.cwd(), directory);
     if (!entryAt(start)?.isDirectory) throw new UsageError(`-C ${directory}: there is no such folder.`);
     const home = homeFolder(this.environment);
     this.home = home && resolvePath(start, home);
     this.root = findRoot(start, this.home);
+    this.trust = new TrustStore(this.root, this.environment);
   }
 
-  /** All settings, for a command that runs a model. */
+  /** All settings, for a command that runs a model. In a terminal it asks about those that need trust. */
   settings(): Promise<Settings> {
-    return this.#settings ??= loadSettings(this.root, this.environment);
+    return this.#settings ??= this.#settingsForRun();
   }
 
-  /** Where history is kept, if not in the workspace. Settings that only a run needs must not stand in its way. */
+  /**
+   * The settings for `doctor`. It never asks, prints or stops: what is not trusted is left out
+   * of `settings` and marked in `values`, and where a file cannot be read, `problems` says why.
+   */
+  async survey(): Promise<Survey> {
+    const problems: string[] = [];
+    const or = <T>(fallback: T) => (error: unknown): T => {
+      if (!(error instanceof UsageError)) throw error;
+      problems.push(error.message);
+      return fallback;
+    };
+    const sources = {
+      variables: await this.#variablesAsWritten().catch(
+        or(new Variables([environmentLayer(this.environment)])),
+      ),
+      ...await readConfigFiles(this.root, this.environment).catch(or({})),
+    };
+    const untrusted = await this.untrusted(claimsOf(sources, this.flags.model));
+    return {
+      settings: { ...settingsWithout(untrusted, sources), requireTrust: () => Promise.resolve() },
+      values: (await import("../settings/survey.ts")).settingValues(sources, untrusted),
+      untrusted: untrusted.filter(({ inUse }) => inUse),
+      problems,
+    };
+  }
+
+  /**
+   * The trusted variables, for a command that runs no model: it never asks, and reads no `ivralo.json`.
+   * One line names the values about `subject` that were ignored.
+   */
+  async variables(subject: Claim["subject"]): Promise<Variables> {
+    const sources = { variables: await this.#variablesAsWritten() };
+    const untrusted = await this.untrusted(claimsOf(sources));
+    await this.#noteIgnored(untrusted.filter((claim) => claim.subject === subject));
+    return withoutClaims(sources, untrusted).variables;
+  }
+
+  /** Where history is kept, if not in the workspace. */
   async database(): Promise<{ url: string; project: string | undefined } | undefined> {
-    const { variables } = await this.settings();
+    const variables = await this.variables("database");
     const url = variables.find("IVRALO_DATABASE_URL")?.value;
     return url ? { url, project: variables.find("IVRALO_PROJECT")?.value } : undefined;
   }
 
+  /** What a command that runs no model masks. */
   async secrets(): Promise<Secrets> {
-    return (await this.settings()).secrets;
+    return secretsOf({ variables: await this.#variablesAsWritten() });
+  }
+
+  async sources(): Promise<Sources> {
+    return {
+      variables: await this.#variablesAsWritten(),
+      ...await readConfigFiles(this.root, this.environment),
+    };
+  }
+
+  async untrusted(claims: Claim[]): Promise<Claim[]> {
+    return this.flags.trust ? [] : await this.trust.where(claims, (answer) => !answer);
+  }
+
+  #variablesAsWritten(): Promise<Variables> {
+    return this.#variables ??= readVariables(this.root, this.environment);
+  }
+
+  async #settingsForRun(): Promise<Settings> {
+    const sources = await this.sources();
+    const claims = claimsOf(sources, this.flags.model);
+    const needed = (await this.untrusted(claims)).filter(({ inUse }) => inUse);
+    const unasked = await this.trust.where(needed, (answer) => answer === undefined);
+    if (unasked.length > 0 && isAttended()) {
+      await (await import("./trust.ts")).askForTrust(unasked, this.trust);
+    }
+
+    const untrusted = await this.untrusted(claims);
+    const requireTrust = async (lead: string | undefined): Promise<void> => {
+      const itsClaims = claimsOf(sources, lead).filter(stopsRun);
+      // What was left out at the start stays out, even where it has been trusted since.
+      const leftOut = itsClaims.filter(({ name }) => untrusted.some((claim) => claim.name === name));
+      const stops = new Set([...leftOut, ...await this.untrusted(itsClaims)]);
+      if (stops.size > 0) throw (await import("./trust.ts")).untrustedError([...stops]);
+    };
+    await requireTrust(this.flags.model);
+    await this.#noteIgnored(untrusted);
+    return { ...settingsWithout(untrusted, sources), requireTrust };
+  }
+
+  async #noteIgnored(claims: Claim[]): Promise<void> {
+    const missed = claims.filter(({ inUse }) => inUse);
+    if (missed.length > 0) (await import("./trust.ts")).noteIgnored(missed);
   }
 }

@@ -1,4 +1,5 @@
 // What an Ollama server can tell about itself and its models.
+import { isCloudName } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { type Access, request } from "./http.ts";
 
@@ -51,7 +52,7 @@ export async function serverVersion(access: Access, signal?: AbortSignal): Promi
 }
 
 function isCloud(name: string, model: { remote_host?: string } | undefined): boolean {
-  return Boolean(model?.remote_host) || /[-:]cloud$/.test(name);
+  return Boolean(model?.remote_host) || isCloudName(name);
 }
 
 interface Description {

@@ -2,6 +2,11 @@ export function isLoopback(url: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
+/** A model that a local Ollama passes on to its maker's servers. */
+export function isCloudName(model: string): boolean {
+  return /[-:]cloud\s*$/i.test(model);
+}
+
 export function httpUrl(text: string): URL | undefined {
   const url = URL.parse(text);
   return url && /^https?:$/.test(url.protocol) ? url : undefined;

@@ -13,14 +13,20 @@ export interface Config {
   prices: NonNullable<ConfigFile["prices"]>;
 }
 
+export interface ConfigFiles {
+  user?: From<ConfigFile>;
+  workspace?: From<ConfigFile>;
+}
+
 export async function readConfigFile(file: string): Promise<From<ConfigFile>> {
   const source = await readOptionalText(file);
   if (source === undefined) return { file };
   return { ...(await import("./config-file.ts")).parseConfig(source, file), file };
 }
 
-/** Later files win, except that the policy's lists add up. */
-export function mergeConfigs(files: From<ConfigFile>[]): Config {
+/** The workspace's file wins, except that the policy's lists add up. */
+export function mergeConfigs({ user, workspace }: ConfigFiles): Config {
+  const files = [user, workspace].filter((file) => file !== undefined);
   const list = (key: keyof Config["policy"]): string[] => files.flatMap(({ policy }) => policy?.[key] ?? []);
   const named = <T>(pick: (file: ConfigFile) => Record<string, T> | undefined): Record<string, From<T>> =>
     Object.fromEntries(

@@ -64,17 +64,29 @@ export function providerAccess(
   provider: Provider,
   mainProvider: Provider,
 ): Pick<ModelSettings, "address" | "key"> {
-  const { address, addressVariable, keys } = PROVIDERS[provider];
-  const isMain = provider === mainProvider;
-  const addressName = isMain && variables.find("IVRALO_BASE_URL") ? "IVRALO_BASE_URL" : addressVariable;
-  const parse = addressName === "OLLAMA_HOST" ? ollamaAddress : httpUrl;
-  const keyName = (isMain ? ["IVRALO_API_KEY", ...keys] : keys).find((name) => variables.find(name));
+  const { address, variable } = providerAddress(variables, provider, mainProvider);
+  const sendable = variables.sendableTo(address, variable);
+  const keyName = [...provider === mainProvider ? ["IVRALO_API_KEY"] : [], ...PROVIDERS[provider].keys]
+    .find((name) => sendable.find(name));
   return {
-    address: variables.read(addressName, "an address such as http://localhost:8080/v1", parse) ??
-      new URL(address),
+    address,
     key: keyName &&
-      variables.read(keyName, "a key of plain letters, digits and signs. Copy it again", cleanKey),
+      sendable.read(keyName, "a key of plain letters, digits and signs. Copy it again", cleanKey),
   };
+}
+
+/** A provider's address, and the variable that holds it, if it is set. */
+export function providerAddress(
+  variables: Variables,
+  provider: Provider,
+  mainProvider: Provider,
+): { address: URL; variable: string } {
+  const { address, addressVariable } = PROVIDERS[provider];
+  const isOverridden = provider === mainProvider && variables.find("IVRALO_BASE_URL");
+  const variable = isOverridden ? "IVRALO_BASE_URL" : addressVariable;
+  const parse = variable === "OLLAMA_HOST" ? ollamaAddress : httpUrl;
+  const set = variables.read(variable, "an address such as http://localhost:8080/v1", parse);
+  return { address: set ?? new URL(address), variable };
 }
 
 /** A key without what gets pasted along with it: quotes, "Bearer" and invisible characters. */

@@ -1,26 +1,20 @@
-import { join } from "node:path";
-import { Secrets } from "../record/secrets.ts";
-import { type Config, mergeConfigs, readConfigFile } from "./config.ts";
-import { configFolder, type Environment } from "./folders.ts";
-import { readEnvFile, Variables } from "./variables.ts";
+import type { Secrets } from "../record/secrets.ts";
+import type { Claim } from "./claim.ts";
+import { withoutClaims } from "./claims.ts";
+import { type Config, mergeConfigs } from "./config.ts";
+import { secretsOf, type Sources } from "./sources.ts";
+import type { Variables } from "./variables.ts";
 
 /** The environment and the settings files as one value. Each area reads its own variables from it. */
 export interface Settings {
   variables: Variables;
   config: Config;
   secrets: Secrets;
+  /** Throws where a run led by this model would need a setting that the user has not trusted. */
+  requireTrust(lead: string): Promise<void>;
 }
 
-export async function loadSettings(root: string, environment: Environment): Promise<Settings> {
-  const userFolder = configFolder(environment);
-  const variables = new Variables([
-    { kind: "environment", origin: "the environment", values: environment },
-    await readEnvFile("workspace", join(root, ".env")),
-    ...userFolder ? [await readEnvFile("user", join(userFolder, ".env"))] : [],
-  ]);
-  const config = mergeConfigs([
-    ...userFolder ? [await readConfigFile(join(userFolder, "ivralo.json"))] : [],
-    await readConfigFile(join(root, "ivralo.json")),
-  ]);
-  return { variables, config, secrets: new Secrets(variables.entries()) };
+export function settingsWithout(untrusted: Claim[], sources: Sources): Omit<Settings, "requireTrust"> {
+  const { variables, user, workspace } = withoutClaims(sources, untrusted);
+  return { variables, config: mergeConfigs({ user, workspace }), secrets: secretsOf(sources) };
 }

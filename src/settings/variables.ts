@@ -1,4 +1,5 @@
 import { UsageError } from "../record/failure.ts";
+import { isLoopback } from "./address.ts";
 import { readOptionalText } from "./read-text.ts";
 
 /** One place that variables come from. */
@@ -13,6 +14,10 @@ export interface Variable {
   name: string;
   value: string;
   layer: Layer;
+}
+
+export function environmentLayer(values: Layer["values"]): Layer {
+  return { kind: "environment", origin: "the environment", values };
 }
 
 export async function readEnvFile(kind: Layer["kind"], path: string): Promise<Layer> {
@@ -39,6 +44,15 @@ export class Variables {
     const parsed = parse(variable.value);
     if (parsed !== undefined) return parsed;
     throw new UsageError(`${name} in ${variable.layer.origin} must be ${expected}.`);
+  }
+
+  /**
+   * The variables whose keys may go to `address`, which the variable `name` gave. A workspace can name
+   * a loopback address without trust, so that gets the workspace's own keys alone.
+   */
+  sendableTo(address: URL, name: string): Variables {
+    const layer = this.find(name)?.layer;
+    return layer?.kind === "workspace" && isLoopback(address) ? new Variables([layer]) : this;
   }
 
   /** Every name and value, overridden ones too. */

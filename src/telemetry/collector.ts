@@ -4,6 +4,7 @@ import { type ExportResult, parseKeyPairsIntoRecord } from "@opentelemetry/core"
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { type ReadableSpan, TracerProvider } from "@opentelemetry/sdk-trace";
 import { Failed } from "../record/failure.ts";
+import { OTLP_HEADER_VARIABLES } from "../settings/claims.ts";
 import type { Destination } from "./destination.ts";
 import type { SpanData } from "./spans.ts";
 
@@ -17,11 +18,13 @@ export async function openCollector(destination: Destination, patienceMs?: numbe
   const { OTLPTraceExporter } = destination.protocol === "http/json"
     ? await import("@opentelemetry/exporter-trace-otlp-http")
     : await import("@opentelemetry/exporter-trace-otlp-proto");
-  const exporter = new OTLPTraceExporter({
-    url: destination.url.href,
-    headers: Object.assign({}, ...destination.headers.map(parseKeyPairsIntoRecord)),
-    timeoutMillis: patienceMs,
-  });
+  const exporter = withoutHeaderVariables(() =>
+    new OTLPTraceExporter({
+      url: destination.url.href,
+      headers: Object.assign({}, ...destination.headers.map(parseKeyPairsIntoRecord)),
+      timeoutMillis: patienceMs,
+    })
+  );
   const build = spanBuilder(destination.service);
   return {
     async send(spans) {
@@ -31,6 +34,17 @@ export async function openCollector(destination: Destination, patienceMs?: numbe
       if (problem) throw new Failed("UNAVAILABLE", `The collector at ${destination.place} ${problem}`);
     },
   };
+}
+
+/** The exporter would add the environment's headers itself, even for a collector that may not have them. */
+function withoutHeaderVariables<T>(make: () => T): T {
+  const values = OTLP_HEADER_VARIABLES.map((name) => [name, Deno.env.get(name)] as const);
+  for (const [name] of values) Deno.env.delete(name);
+  try {
+    return make();
+  } finally {
+    for (const [name, value] of values) if (value !== undefined) Deno.env.set(name, value);
+  }
 }
 
 /** Ids and times come from the record, where the SDK would make its own. */

@@ -1,5 +1,6 @@
 import { Failed, UsageError } from "../record/failure.ts";
 import { httpUrl } from "../settings/address.ts";
+import { OTLP_HEADER_VARIABLES } from "../settings/claims.ts";
 import type { Variables } from "../settings/variables.ts";
 
 const PATH = "/v1/traces";
@@ -34,8 +35,8 @@ export function destinationOf(variables: Variables): Destination | undefined {
     place,
     service: variables.find("IVRALO_OTEL_SERVICE")?.value ?? "ivralo",
     protocol: protocolOf(variables),
-    headers: ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"]
-      .flatMap((name) => variables.find(name)?.value ?? []),
+    headers: OTLP_HEADER_VARIABLES
+      .flatMap((name) => variables.sendableTo(url, "IVRALO_OTEL_ENDPOINT").find(name)?.value ?? []),
   };
 }
 

@@ -15,7 +15,7 @@ export async function sendSpans(
   { run, earlier }: Thread,
   { noRedact }: { noRedact?: boolean },
 ): Promise<void> {
-  const { variables, secrets } = await project.settings();
+  const [variables, secrets] = [await project.variables("tracing"), await project.secrets()];
   const destination = destinationOf(variables);
   if (!destination) {
     throw new UsageError("No collector is set. Put IVRALO_OTEL_ENDPOINT=http://localhost:4318 in .env.");

@@ -45,6 +45,7 @@ export async function openModels(
   ids: [main: string, ...others: string[]],
   needsPrices: boolean,
 ): Promise<(id: string) => Promise<Model>> {
+  await settings.requireTrust(ids[0]);
   const settingsOf = (id: string): ModelSettings => modelSettings(settings.variables, id, ids[0]);
   ids.forEach(settingsOf);
   const models = new Map<string, Promise<LiveModel>>();

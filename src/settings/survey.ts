@@ -1,0 +1,96 @@
+// Every setting with its source, for a person to read.
+import { isSecretName, MASK } from "../record/secrets.ts";
+import type { Claim } from "./claim.ts";
+import { OTLP_HEADER_VARIABLES, withoutClaims } from "./claims.ts";
+import type { ConfigFile } from "./config-file.ts";
+import { PROVIDERS } from "./model-settings.ts";
+import type { Sources } from "./sources.ts";
+
+export interface SettingValue {
+  /** A variable, or a path in `ivralo.json` such as `policy.allow`. */
+  name: string;
+  /** With any secret in it masked. It may still hold control codes. */
+  value: string;
+  /** A file's path, or "the environment". */
+  origin: string;
+  /** Whether all or part of the value is masked. */
+  isSecret: boolean;
+  state: "used" | "overridden" | "untrusted";
+}
+
+const VARIABLES = [
+  ...["MODEL", "BASE_URL", "API_KEY", "API", "TIMEOUT", "CONTEXT"].map((name) => `IVRALO_${name}`),
+  ...Object.values(PROVIDERS).flatMap(({ addressVariable, keys }) => [addressVariable, ...keys]),
+  ...["DATABASE_URL", "PROJECT", "OTEL_ENDPOINT", "OTEL_SERVICE"].map((name) => `IVRALO_${name}`),
+  ...OTLP_HEADER_VARIABLES,
+  "OTEL_EXPORTER_OTLP_PROTOCOL",
+  "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL",
+];
+
+/**
+ * A variable's value without its secrets, found by their place in it. Masking the known secrets instead
+ * would let a workspace hide an address from the user, by calling it a password.
+ */
+export function printable(name: string, value: string): string {
+  if (!VARIABLES.includes(name)) return value;
+  if (isSecretName(name) || OTLP_HEADER_VARIABLES.includes(name)) return MASK;
+  return value.replace(/^((?:[\w+.-]+:\/\/)?[^/\\?#:]*:)[^/\\?#]+@/, `$1${MASK}@`)
+    .replace(
+      /([?&])([^?&=]*)=[^&]+/g,
+      (pair, mark, key) => isSecretName(key) ? `${mark}${key}=${MASK}` : pair,
+    );
+}
+
+export function settingValues(sources: Sources, untrusted: Claim[]): SettingValue[] {
+  const trusted = withoutClaims(sources, untrusted);
+  const stateOf = (name: string, origin: string, wins: boolean): SettingValue["state"] =>
+    untrusted.some((claim) => claim.name === name && claim.file === origin)
+      ? "untrusted"
+      : wins
+      ? "used"
+      : "overridden";
+
+  const variables = VARIABLES.flatMap((name) =>
+    sources.variables.layers.flatMap(({ origin, values }) => {
+      const written = values[name]?.trim();
+      if (!written) return [];
+      const value = printable(name, written);
+      const state = stateOf(name, origin, trusted.variables.find(name)?.layer.origin === origin);
+      return [{ name, value, origin, isSecret: value !== written, state }];
+    })
+  );
+  const stronger = new Set(entriesOf(trusted.workspace ?? {}).map(([name]) => unitOf(name)));
+  const configs = [sources.workspace, sources.user].flatMap((config) =>
+    !config ? [] : entriesOf(config).map(([name, written]) => {
+      const wins = config === sources.workspace || name.startsWith("policy.") || !stronger.has(unitOf(name));
+      const value = JSON.stringify(written, hideSecrets);
+      const isSecret = value !== JSON.stringify(written);
+      return { name, value, origin: config.file, isSecret, state: stateOf(name, config.file, wins) };
+    })
+  );
+  return [...variables, ...configs];
+}
+
+function hideSecrets(key: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return isSecretName(key) ? MASK : key === "url" ? printable("IVRALO_BASE_URL", value) : value;
+}
+
+/** A member is replaced whole, not key by key. */
+function unitOf(name: string): string {
+  return name.match(/^team\.[^.]+/)?.[0] ?? name;
+}
+
+function entriesOf(
+  { team = {}, policy = {}, verify, mcp = {}, prices = {} }: ConfigFile,
+): [string, unknown][] {
+  const under = (path: string, values: object): [string, unknown][] =>
+    Object.entries(values).map(([key, value]) => [path + key, value]);
+  return [
+    ...Object.entries(team).flatMap(([name, member]) => under(`team.${name}.`, member)),
+    ...under("policy.", policy),
+    ...under("", { verify }),
+    ...under("mcp.", mcp),
+    ...under("prices.", prices),
+  ].filter(([, value]) => value !== undefined);
+}

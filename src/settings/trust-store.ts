@@ -1,0 +1,55 @@
+import { dirname, join } from "node:path";
+import { failureOf, UsageError } from "../record/failure.ts";
+import { randomHex, sha256 } from "../record/hash.ts";
+import type { Claim } from "./claim.ts";
+import { configFolder, type Environment } from "./folders.ts";
+
+/** By a setting's name: the hash of the value that the user was shown, and their answer. */
+type Answers = Record<string, { hash: string; trusted: boolean } | undefined>;
+
+const hashOf = (text: string): Promise<string> => sha256(new TextEncoder().encode(text));
+
+/** What the user has said about one workspace's claims. It is kept with their own settings, out of its reach. */
+export class TrustStore {
+  constructor(private root: string, private environment: Environment) {}
+
+  /** The claims whose answer passes `test`. There is none where the user was not asked about that very value. */
+  async where(claims: Claim[], test: (trusted: boolean | undefined) => boolean): Promise<Claim[]> {
+    if (claims.length === 0) return [];
+    const answers = await this.#read();
+    const hashes = await Promise.all(claims.map(({ value }) => hashOf(value)));
+    return claims.filter(({ name }, i) =>
+      test(answers[name]?.hash === hashes[i] ? answers[name]?.trusted : undefined)
+    );
+  }
+
+  async remember(claims: Claim[], trusted: boolean): Promise<void> {
+    const [file, answers] = [await this.#file(), await this.#read()];
+    for (const { name, value } of claims) answers[name] = { hash: await hashOf(value), trusted };
+    const cannot = (why: string): Error =>
+      new UsageError(`Cannot keep your answer: ${why}\n--trust holds for one run without it.`);
+    if (!file) throw cannot("neither HOME nor XDG_CONFIG_HOME is set.");
+    try {
+      const copy = `${file}.${randomHex(8)}`;
+      Deno.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      Deno.writeTextFileSync(copy, JSON.stringify({ workspace: this.root, answers }, null, 2), {
+        mode: 0o600,
+      });
+      Deno.renameSync(copy, file);
+    } catch (error) {
+      throw cannot(failureOf(error).message);
+    }
+  }
+
+  async #file(): Promise<string | undefined> {
+    const folder = configFolder(this.environment);
+    return folder && join(folder, "trust", `${await hashOf(this.root)}.json`);
+  }
+
+  /** A file that is missing, damaged or out of this build's reach trusts nothing. */
+  async #read(): Promise<Answers> {
+    const file = await this.#file();
+    if (!file) return {};
+    return await Deno.readTextFile(file).then((text) => ({ ...JSON.parse(text).answers })).catch(() => ({}));
+  }
+}
