@@ -44,6 +44,8 @@ export async function startOllama(cleanup: AsyncDisposableStack): Promise<Ollama
   await create(MODEL, [
     `FROM ${WEIGHTS}`,
     `TEMPLATE """${template}"""`,
+    // Threads wait for each other after every layer, so on a busy machine one is far quicker than two.
+    "PARAMETER num_thread 1",
     "PARAMETER temperature 0",
     "PARAMETER num_predict 300",
     "PARAMETER stop <|im_end|>",
