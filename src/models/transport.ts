@@ -85,7 +85,8 @@ async function receive(
   watchdog: Watchdog,
 ): Promise<Arrival> {
   const arrival: Arrival = { start: "" };
-  const decoder = new TextDecoder();
+  // Left to itself, Deno's decoder drops a byte order mark from the middle of a reply too.
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let bytes = 0;
 
   function take(text: string | null): boolean {
@@ -104,7 +105,8 @@ async function receive(
     const isReply = ok && !headers.get("content-type")?.includes("html");
     for await (const chunk of body ?? []) {
       bytes += chunk.length;
-      const text = decoder.decode(chunk, { stream: true });
+      let text = decoder.decode(chunk, { stream: true });
+      if (!arrival.start) text = text.replace(/^\ufeff/, "");
       if (arrival.start.length < READ_ERROR_CHARACTERS) arrival.start += text;
       else if (!isReply) break;
       if (isReply && !take(text)) return arrival;

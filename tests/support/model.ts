@@ -89,3 +89,6 @@ export function deadAddress() {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   return `http://127.0.0.1:${listener.addr.port}`;
 }
+
+/** The model requests of a run, from its `--json`. */
+export const modelSteps = (run) => run.steps.filter(({ kind }) => kind === "model");
