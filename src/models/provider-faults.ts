@@ -131,11 +131,10 @@ export function providerFault(
   if (status === 403) return fault("PERMISSION_DENIED", "Check that the key may use this model.");
   if (status === 404 || status === 405) {
     if (!/model/i.test(said + error.code)) return fault("NOT_FOUND", addressMend(model));
-    const isPullable = model.api === "ollama";
-    return fault(
-      "NOT_FOUND",
-      isPullable ? `Get it with \`ollama pull ${model.name}\`.` : "Check the model's name.",
-    );
+    const mend = model.api === "ollama"
+      ? `Get it with \`ollama pull ${model.name}\`.`
+      : "Check the model's name.";
+    return fault("NOT_FOUND", model.origin ? `${mend} It is set in ${model.origin}.` : mend);
   }
   if (status < 400) {
     return fault("INVALID_ARGUMENT", "Redirects are not followed: set IVRALO_BASE_URL to the new address.");

@@ -40,6 +40,8 @@ export interface ModelSettings {
   api: "ollama" | "chat" | "responses" | "messages";
   timeoutSeconds: number | undefined;
   window: number | undefined;
+  /** The file and key that chose it, where ivralo.json did. */
+  origin?: string;
 }
 
 /** Splits `PROVIDER/NAME`. `origin` says where the text stood, for the error. */
@@ -51,7 +53,8 @@ export function parseModelId(text: string, origin: string): Pick<ModelSettings, 
   }
   throw new UsageError(
     `${origin}: "${text}" is not PROVIDER/NAME, such as ollama/qwen3:8b. ` +
-      `The providers are ${Object.keys(PROVIDERS).join(", ")}.`,
+      `The providers are ${Object.keys(PROVIDERS).join(", ")}.\n` +
+      "For any other server that speaks OpenAI's API, use openai/NAME and set IVRALO_BASE_URL.",
   );
 }
 
@@ -118,19 +121,26 @@ function apiOf(variables: Variables, provider: Provider, address: URL): ModelSet
   return chosen ?? (isOllama ? "ollama" : isOpenAi ? "responses" : "chat");
 }
 
-export function modelSettings(variables: Variables, id: string, mainId: string): ModelSettings {
+export function modelSettings(
+  variables: Variables,
+  id: string,
+  mainId: string,
+  origin?: string,
+): ModelSettings {
   const model = parseModelId(id, "The model");
   const { provider } = model;
   const { address, key } = providerAccess(variables, provider, parseModelId(mainId, "The model").provider);
   if (!key && provider !== "ollama" && isOwnAddress(provider, address)) {
     throw new UsageError(
-      `${model.id} needs a key. Set ${PROVIDERS[provider].keys[0]} in the environment or in a .env file.`,
+      `${origin ? `${origin}: ` : ""}${model.id} needs a key. ` +
+        `Set ${PROVIDERS[provider].keys[0]} in the environment or in a .env file.`,
     );
   }
   return {
     ...model,
     address,
     key,
+    origin,
     api: apiOf(variables, provider, address),
     timeoutSeconds: variables.read(
       "IVRALO_TIMEOUT",

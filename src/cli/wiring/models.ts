@@ -46,7 +46,8 @@ export async function openModels(
   needsPrices: boolean,
 ): Promise<(id: string) => Promise<Model>> {
   await settings.requireTrust(ids[0]);
-  const settingsOf = (id: string): ModelSettings => modelSettings(settings.variables, id, ids[0]);
+  const settingsOf = (id: string): ModelSettings =>
+    modelSettings(settings.variables, id, ids[0], originOf(id, settings));
   ids.forEach(settingsOf);
   const models = new Map<string, Promise<LiveModel>>();
   const open = (id: string): Promise<LiveModel> =>
@@ -59,4 +60,11 @@ export async function openModels(
     );
   }
   return needsPrices ? async (id) => alwaysCounted(await open(id)) : open;
+}
+
+function originOf(id: string, { config }: Settings): string | undefined {
+  for (const [name, { model, file }] of Object.entries(config.team)) {
+    const origin = `${file}: team.${name}.model`;
+    if (model && parseModelId(model, origin).id === id) return origin;
+  }
 }
