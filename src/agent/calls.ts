@@ -1,3 +1,4 @@
+import { parseArguments } from "../record/arguments.ts";
 import { Failed, failureOf } from "../record/failure.ts";
 import type { MemberStep } from "../record/member-step.ts";
 import type { Call, Reply } from "../record/model-step.ts";
@@ -85,7 +86,7 @@ function intentOf(call: Call, reply: Reply, toolNames: string[]): Intent {
     );
   }
   try {
-    intent.args = JSON.parse(call.arguments.trim() || "{}");
+    intent.args = parseArguments(call.arguments);
   } catch (error) {
     const { message } = failureOf(error);
     return faulty("PARSE_ERROR", `The arguments are not valid JSON (${message}). Make the call again.`);

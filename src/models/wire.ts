@@ -1,3 +1,4 @@
+import { parseArguments } from "../record/arguments.ts";
 import type { Call } from "../record/model-step.ts";
 import type { Draft } from "./draft.ts";
 import type { Encoding } from "./model.ts";
@@ -32,7 +33,7 @@ export function wireName(call: Call): string {
 /** Servers parse the arguments that they are sent back, and fail on any that are not a JSON object. */
 export function wireArguments(call: Call): object {
   try {
-    const value: unknown = JSON.parse(call.arguments);
+    const value = parseArguments(call.arguments);
     return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
   } catch {
     return {};
