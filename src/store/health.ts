@@ -30,13 +30,15 @@ export function checkHealth(history: History, limitMs: number): Promise<Health> 
       sql`select sum(runs) as runs from ivralo_sessions where scope = ${scope}`,
     );
     const isTooLarge = kind === "sqlite" && bytes > limitMs * CHECKED_BYTES_PER_MS;
-    if (kind === "sqlite" && !isTooLarge) await checkPages(engine);
+    if (!isTooLarge) await checkPages(engine);
     const isFullyChecked = await readsToTheEnd(history, deadline) && !isTooLarge;
     return { kind, place, format, bytes, runs: Number(total?.runs ?? 0), isFullyChecked };
   });
 }
 
-async function checkPages({ query }: Engine): Promise<void> {
+/** A server looks after its own pages. */
+export async function checkPages({ kind, query }: Engine): Promise<void> {
+  if (kind !== "sqlite") return;
   const [row] = await query<{ quick_check: string }>(sql`pragma quick_check(1)`);
   if (row?.quick_check !== "ok") throw new Damage("its pages do not fit together");
 }

@@ -1,7 +1,7 @@
 import type { RunWriter } from "../record/recorder.ts";
 import type { Run, Thread } from "../record/run.ts";
 import type { RunSummary, SessionSummary } from "../record/summary.ts";
-import { type Engine, guarded } from "./engine.ts";
+import { Damage, type Engine, guarded } from "./engine.ts";
 import { FORMAT_VERSION, migrate, storedFormat } from "./format.ts";
 import { costIn, type Detail, RunReader, SUMMARY_COLUMNS } from "./run-rows.ts";
 import { type Sql, sql } from "./sql.ts";
@@ -51,7 +51,7 @@ export class History {
       ${session === undefined ? sql`` : sql`and session = ${session}`}
       ${failed ? sql`and status in ('failed', 'running')` : sql``}
       ${withoutReplays ? sql`and replay_of is null` : sql``}`;
-    return guarded(engine, async () => {
+    return this.#read(async () => {
       const found: RunSummary[] = [];
       // Only reading an open run tells whether it was interrupted, so a page may yield fewer than it holds.
       for (let older = sql``; found.length < limit;) {
@@ -70,7 +70,7 @@ export class History {
   /** Most recently used first. */
   sessions(limit: number): Promise<SessionSummary[]> {
     const { query, scope } = this.engine;
-    return guarded(this.engine, async () => {
+    return this.#read(async () => {
       const rows = await query<Packed & CostColumns & { name: string; runs: number; started_at: number }>(sql`
         select s.name, s.runs, s.cost_usd, s.unpriced, s.local, oldest.texts, oldest.detail, newest.started_at
         from (select * from ivralo_sessions where scope = ${scope} order by last_run desc limit ${limit}) as s
@@ -91,7 +91,7 @@ export class History {
 
   /** The ids that begin with these lower-case hex digits, in any session. */
   idsStartingWith(prefix: string): Promise<string[]> {
-    return guarded(this.engine, async () => {
+    return this.#read(async () => {
       const rows = await this.engine.query<{ id: string }>(sql`
         select id from ivralo_runs where id between ${prefix.padEnd(32, "0")} and ${prefix.padEnd(32, "f")}
         order by id limit 5`);
@@ -125,8 +125,16 @@ export class History {
     return guarded(this.engine, () => this.engine.close());
   }
 
+  /** A reader takes no lock, so `prune` may remove a row's texts under it. Real damage is still there next time. */
+  #read<T>(work: () => Promise<T>): Promise<T> {
+    return guarded(
+      this.engine,
+      () => work().catch((error) => error instanceof Damage ? work() : Promise.reject(error)),
+    );
+  }
+
   #select(condition: Sql, texts?: Texts): Promise<{ seq: number; run: Run }[]> {
-    return guarded(this.engine, async () => {
+    return this.#read(async () => {
       const rows = await this.engine.query<RunRow>(sql`select * from ivralo_runs where ${condition}`);
       const runs = await new RunReader(this.engine, texts).runs(rows);
       return runs.flatMap((run, i) => run ? [{ seq: rows[i]!.seq, run }] : []);

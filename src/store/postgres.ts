@@ -26,7 +26,8 @@ export class PostgresEngine implements Engine {
   readonly scope: string;
   readonly #pool: pg.Pool;
 
-  constructor(url: string, project: string, login: string, private patience: Patience = PATIENCE) {
+  constructor(address: string, project: string, login: string, private patience: Patience = PATIENCE) {
+    const url = withPlainSslMode(address);
     const { user, host, port, database } = parseAddress(url, login);
     this.place = `postgres://${user}@${host}:${port}/${database}`;
     this.scope = JSON.stringify([project, user, login]);
@@ -117,6 +118,12 @@ export class PostgresEngine implements Engine {
     if (state === NOT_ALLOWED) {
       return failed("PERMISSION_DENIED", "Have the role granted the ivralo_ tables.");
     }
+    if (!state && message.includes("certificate")) {
+      return failed(
+        "UNAVAILABLE",
+        "Add sslrootcert=FILE to IVRALO_DATABASE_URL, with the server's authority.",
+      );
+    }
     if (state.startsWith("28")) {
       return failed("UNAUTHENTICATED", "Check the user and password in IVRALO_DATABASE_URL.");
     }
@@ -134,6 +141,12 @@ export class PostgresEngine implements Engine {
   #isRecent(): Sql {
     return sql`at > clock_timestamp() - make_interval(secs => ${this.patience.silenceMs / 1000})`;
   }
+}
+
+/** The driver checks the certificate in these modes too, and says so in eight lines at every start. */
+function withPlainSslMode(url: string): string {
+  if (url.includes("uselibpqcompat=true")) return url;
+  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, "verify-full");
 }
 
 /** Neither the URL nor the driver's complaint is repeated, since either may hold the password. */

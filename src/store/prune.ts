@@ -1,5 +1,6 @@
 import { textKeys } from "./codec.ts";
 import { type Engine, guarded } from "./engine.ts";
+import { checkPages } from "./health.ts";
 import type { History } from "./history.ts";
 import { batches, type Query, sql } from "./sql.ts";
 import type { Packed, SummaryRow } from "./tables.ts";
@@ -27,6 +28,8 @@ export function planPruning({ engine }: History, selection: Selection): Promise<
 /** Removes runs, and the texts that only they had. */
 export function prune({ engine }: History, selection: Selection): Promise<Pruning> {
   return guarded(engine, async () => {
+    // Rows that damage has hidden would lose their texts.
+    await checkPages(engine);
     const pruning = await engine.transaction(async (query) => {
       const pruning = await plan(engine, query, selection);
       for (const some of batches(pruning.going.map(({ seq }) => seq))) {

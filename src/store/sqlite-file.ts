@@ -87,6 +87,8 @@ function vetted(database: DatabaseSync): DatabaseSync {
 async function suitDevice(database: DatabaseSync, folder: string, device: number): Promise<void> {
   const { mayBeNetworkMount } = await import("./network-mount.ts");
   const journal = mayBeNetworkMount(folder) ? "delete" : "wal";
+  // An empty file has nothing to lose, and would be synced eight times here.
+  if (pragma(database, "page_count") === 0) database.exec("pragma synchronous = off");
   for (const deadline = Date.now() + LOCK_WAIT_MS;;) {
     try {
       // `auto_vacuum` gives free pages back to the disk, if it is set before anything else is written.

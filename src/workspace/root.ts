@@ -37,7 +37,8 @@ export function dataFolder(root: string): string {
 export function makeDataFolder(root: string): string {
   const folder = dataFolder(root);
   const ignoreFile = join(folder, ".gitignore");
-  if (!entryAt(ignoreFile)) {
+  // A full disk or a kill may have left it empty.
+  if (!entryAt(ignoreFile)?.size) {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(ignoreFile, "*\n");
   }
