@@ -29,6 +29,6 @@ Deno.test("a run that is killed in a command is interrupted, its command ends, a
   ]);
 });
 
-Deno.test("runs that are killed at any moment lose nothing", () => killRuns(4).then(() => {}));
+Deno.test("runs that are killed at any moment lose nothing", async () => void await killRuns(4));
 
 Deno.test("eight first runs that start together are all stored", () => startTogether(8));

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { Failed, failureOf, UsageError } from "../record/failure.ts";
 import { Damage } from "./engine.ts";
 
@@ -5,6 +6,7 @@ import { Damage } from "./engine.ts";
 export const BUSY = /database is (locked|busy)|locking protocol/;
 export const CANNOT_WRITE = /readonly database|unable to open database|disk I\/O error/;
 const FULL = /disk is full/;
+const FULL_BELOW_BYTES = 64 * 1024;
 const DAMAGED = /malformed|not a database|unsupported file format|no such (table|column)|already exists/;
 
 export function explainSqliteFault(place: string, error: unknown): Error {
@@ -18,7 +20,7 @@ export function explainSqliteFault(place: string, error: unknown): Error {
         "Restore it from a backup, or move history.db* elsewhere to start a new one.",
     );
   }
-  if (code === "RESOURCE_EXHAUSTED" || FULL.test(cause)) {
+  if (code === "RESOURCE_EXHAUSTED" || FULL.test(cause) || CANNOT_WRITE.test(cause) && isOnFullDisk(place)) {
     return new Failed(
       "RESOURCE_EXHAUSTED",
       `There is no room for the history in ${place}: ${cause}. What was stored is safe. Free some disk space.`,
@@ -26,9 +28,20 @@ export function explainSqliteFault(place: string, error: unknown): Error {
   }
   const advice = BUSY.test(cause)
     ? "Close the program that is writing to it, and try again."
-    : "Check that the disk is not full, and that you may write to that folder.";
+    : "Check that you may write to that folder, and that no quota is used up.";
   return new Failed(
     code === "INTERNAL" ? "UNAVAILABLE" : code,
     `Cannot use the history in ${place}: ${cause}. Nothing was deleted. ${advice}`,
   );
+}
+
+/** Where the files beside the database do not fit, SQLite reports only an I/O error. */
+function isOnFullDisk(file: string): boolean {
+  try {
+    // An import would slow down every start.
+    const { bavail, bsize } = globalThis.process.getBuiltinModule("node:fs").statfsSync(dirname(file));
+    return bavail * bsize < FULL_BELOW_BYTES;
+  } catch {
+    return false;
+  }
 }

@@ -27,20 +27,28 @@ export function connectToRead(path: string): Connection {
   }
 }
 
+/** Takes over the connection that has been reading. */
 export async function connectToWrite(path: string, reading: Connection): Promise<DatabaseSync> {
-  const database = reading.isWritable ? reading.database : connect(path, false);
-  if (!reading.isWritable) reading.database.close();
   const folder = dirname(path);
   const { dev, mode } = Deno.lstatSync(folder);
   // Some file systems have no modes to set.
   if (mode !== null && mode & 0o077) await Deno.chmod(folder, 0o700).catch(() => {});
 
-  // Asking what kind of disk this is takes long, so the file notes the device that it was asked for.
-  const device = dev | 0 || 1;
-  if (pragma(database, "user_version") !== device) await suitDevice(database, folder, device);
-  const durability = pragma(database, "journal_mode") === "wal" ? "normal" : "full";
-  database.exec(`pragma synchronous = ${durability}; pragma secure_delete = on`);
-  return database;
+  if (!reading.isWritable) reading.database.close();
+  for (const deadline = Date.now() + LOCK_WAIT_MS;;) {
+    const database = reading.database.isOpen ? reading.database : connect(path, false);
+    try {
+      await suitDevice(database, folder, dev | 0 || 1);
+      const durability = pragma(database, "journal_mode") === "wal" ? "normal" : "full";
+      database.exec(`pragma synchronous = ${durability}; pragma secure_delete = on`);
+      return database;
+    } catch (error) {
+      // A change of journal does not wait its turn as other writes do, and any open connection is in its way.
+      database.close();
+      if (!BUSY.test(failureOf(error).message) || Date.now() > deadline) throw error;
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * 20));
+    }
+  }
 }
 
 export function pragma(database: DatabaseSync, name: string): unknown {
@@ -85,20 +93,14 @@ function vetted(database: DatabaseSync): DatabaseSync {
 
 /** WAL needs memory that all writers share, so between machines it would ruin the file. */
 async function suitDevice(database: DatabaseSync, folder: string, device: number): Promise<void> {
+  // Asking what kind of disk this is takes long, so the file notes the device that it was asked for.
+  if (pragma(database, "user_version") === device) return;
   const { mayBeNetworkMount } = await import("./network-mount.ts");
   const journal = mayBeNetworkMount(folder) ? "delete" : "wal";
   // An empty file has nothing to lose, and would be synced eight times here.
   if (pragma(database, "page_count") === 0) database.exec("pragma synchronous = off");
-  for (const deadline = Date.now() + LOCK_WAIT_MS;;) {
-    try {
-      // `auto_vacuum` gives free pages back to the disk, if it is set before anything else is written.
-      return database.exec(
-        `pragma auto_vacuum = full; pragma journal_mode = ${journal}; pragma user_version = ${device}`,
-      );
-    } catch (error) {
-      // A change of journal does not wait its turn as other writes do.
-      if (!BUSY.test(failureOf(error).message) || Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, Math.random() * 20));
-    }
-  }
+  // `auto_vacuum` gives free pages back to the disk, if it is set before anything else is written.
+  database.exec(
+    `pragma auto_vacuum = full; pragma journal_mode = ${journal}; pragma user_version = ${device}`,
+  );
 }

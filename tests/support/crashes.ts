@@ -81,14 +81,17 @@ export async function killRuns(count: number): Promise<string[]> {
     await using model = scriptedModel((request) => (onRequest(), noteCommands(request)));
 
     /** Whether the kill came before the end. */
-    async function run(task: string, kill?: { after: number; percent: number }) {
+    const run = async (task: string, kill?: { after: number; percent: number }) => {
       const child = project.spawn([...RUN, "-s", "work", task], { env: model.env });
       let [requests, since, timer] = [0, performance.now(), undefined as number | undefined];
       const arm = () => {
         if (requests !== kill?.after) return;
         timer = setTimeout(() => child.kill("SIGKILL"), (usualMs.get(requests) ?? 50) * kill.percent / 100);
       };
-      const lap = () => usualMs.set(requests++, -since + (since = performance.now()));
+      const lap = () => {
+        usualMs.set(requests++, performance.now() - since);
+        since = performance.now();
+      };
       arm();
       onRequest = () => (lap(), arm());
       const { signal, code } = await child.status;
@@ -97,7 +100,7 @@ export async function killRuns(count: number): Promise<string[]> {
       if (!signal) assert.equal(code, 0, stderr);
       if (!signal) lap();
       return signal === "SIGKILL";
-    }
+    };
 
     for (const goal = Math.min(count, states.length + KILLS_PER_WORKSPACE); states.length < goal;) {
       const task = `task${moments.length}`;
