@@ -23,13 +23,14 @@ export async function findings(run: Run, thread: () => Thread | Promise<Thread>)
 
 async function numberFindings(thread: Thread): Promise<Finding[]> {
   const { unsupportedNumbers } = await import("./why/why.ts");
-  const numbers = [...new Set(unsupportedNumbers(thread).map(({ text }) => text))];
-  const more = numbers.length - MOST_NUMBERS_NAMED;
-  const named = numbers.slice(0, MOST_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
+  const numbers = new Set<string>();
+  for (const number of unsupportedNumbers(thread)) if (numbers.add(number).size > MOST_NUMBERS_NAMED) break;
+  const named = [...numbers].slice(0, MOST_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
+  const more = numbers.size > MOST_NUMBERS_NAMED ? " and more" : "";
   return finding(
     "unsupported-number",
-    numbers.length > 0 ? modelSteps(thread.run).slice(-1) : [],
-    () => `The answer says ${named}${more > 0 ? ` and ${more} more` : ""}, which no tool output supports.`,
+    numbers.size > 0 ? modelSteps(thread.run).slice(-1) : [],
+    () => `The answer says ${named}${more}, which no tool output supports.`,
   );
 }
 

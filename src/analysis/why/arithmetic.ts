@@ -5,8 +5,8 @@ import { type Operand, operandSets } from "./operands.ts";
 import type { Pointer } from "./pointer.ts";
 import { type ClaimedQuantity, factors, roundsTo, tolerance } from "./spellings.ts";
 
-/** The search ends when the tries so far had this chance of a hit by luck. */
-const MOST_LUCK = 0.05;
+/** An operation is given up when its tries so far had this chance of a hit by luck. */
+const MOST_LUCK = 0.03;
 /** An operation that no word calls for uses up that allowance so many times as fast. */
 const UNCUED_COST = 30;
 /** The share of results that fall within a factor of e of any one number, roughly. */
@@ -30,13 +30,14 @@ export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Poin
   const operations = operationsFor(claimed, sentence);
 
   for (const wantsCue of [true, false]) {
-    let luck = 0;
+    const luck = new Map<Operation, number>();
     for (const { operands, score } of sets) {
-      if (score < leastScore || luck > MOST_LUCK) break;
+      if (score < leastScore) break;
       for (const [operation, isCued] of operations) {
-        if (isCued !== wantsCue || operation.isOrdered && operands.length > 2) continue;
-        luck += isCued ? chance : chance * UNCUED_COST;
-        if (!isCued && luck > MOST_LUCK) break;
+        if (isCued !== wantsCue || !suits(operation, operands)) continue;
+        const spent = luck.get(operation) ?? 0;
+        luck.set(operation, spent + chance * (isCued ? 1 : UNCUED_COST));
+        if (spent + (isCued ? 0 : chance * UNCUED_COST) > MOST_LUCK) continue;
         const formula = formulaFor(claimed, operation, operands);
         if (formula) return { operands, formula, score };
       }
@@ -44,10 +45,15 @@ export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Poin
   }
 }
 
+function suits({ isOrdered }: Operation, operands: Operand[]): boolean {
+  const percentages = operands.filter(({ figure }) => figure.unit === "%").length;
+  return (!isOrdered || operands.length === 2) && (percentages === 0 || percentages === operands.length);
+}
+
 function formulaFor(claimed: ClaimedQuantity, operation: Operation, operands: Operand[]): string | undefined {
   const figures = operands.map(({ figure }) => figure);
   const [first] = figures;
-  if (!first || figures.some(({ unit }) => (unit === "%") !== (first.unit === "%"))) return undefined;
+  if (!first) return undefined;
   const scales = operation.isRatio ? [1] : factors(claimed, first).filter((factor) => factor !== 0.01);
   // Brackets and minus signs are not always meant as arithmetic: costs are often written so.
   for (const isSigned of figures.some(({ negative }) => negative) ? [true, false] : [false]) {
@@ -58,8 +64,8 @@ function formulaFor(claimed: ClaimedQuantity, operation: Operation, operands: Op
       const result = operation.apply(values);
       const isResult = (factor: number): boolean =>
         roundsTo(Math.abs(result) / factor, claimed) &&
-        // Adding next to nothing to a number that is there already derives nothing.
-        (operation.isRatio || !values.some((value) => roundsTo(Math.abs(value) / factor, claimed)));
+        // Arithmetic that leaves a number as it was derives nothing.
+        !values.some((value) => roundsTo(Math.abs(value) / factor, claimed));
       const isOtherWayRound = operation.isOrdered && !operation.isRatio && result < 0 !== claimed.negative &&
         operation.apply(values.toReversed()) === -result;
       if (isOtherWayRound || !scales.some(isResult)) continue;

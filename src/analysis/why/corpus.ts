@@ -11,6 +11,8 @@ interface Joined {
 
 /** The lines of many outputs, searched as one text. Nothing is read until it is needed. */
 export class Corpus {
+  /** Kept by `Pointer`, by stem. */
+  readonly nearness = new Map<string, Uint8Array>();
   #joined: Joined | undefined;
   #searchable: Searchable | undefined;
   readonly #linesByStem = new Map<string, number[]>();

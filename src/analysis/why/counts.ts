@@ -1,4 +1,5 @@
 // A number that no line holds may count lines: the matches of a search, the files of a list, a table's rows.
+import type { Span } from "./claim.ts";
 import type { Quantity } from "./numbers.ts";
 import type { Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
@@ -11,6 +12,11 @@ const COUNTED =
 export interface Count {
   lines: Line[];
   formula: string;
+}
+
+/** Whether a number is said of lines, files, matches or the like. */
+export function countsLines(claimed: Span, sentence: string): boolean {
+  return COUNTED.test(plain(sentence.slice(claimed.end)));
 }
 
 export function findCount(claimed: Quantity, sentence: string, pointer: Pointer): Count | undefined {
@@ -34,16 +40,17 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
     const lines = linesAt(indexes).filter(({ text }) => !text.startsWith("exit status"));
     const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
     const isListing = lines[0]?.output.tool !== "read_file" && lines[0]?.output.tool !== "read_url";
-    if (COUNTED.test(after) || isTable || isListing && noun.length > 0) counts.push(["lines", lines]);
+    if (countsLines(claimed, sentence) || isTable || isListing && noun.length > 0) {
+      counts.push(["lines", lines]);
+    }
     if (isTable) counts.push(["rows under the heading", lines.slice(1)]);
     if (/file|dosya/.test(after)) {
       counts.push(["files", [...new Map(lines.map((line) => [line.file, line])).values()]]);
     }
     for (const stem of noun) {
-      const inOutput = new Set(indexes);
       counts.push([
         `lines with "${stem}"`,
-        linesAt(corpus.withWord(stem).filter((index) => inOutput.has(index))),
+        linesAt(indexes.filter((index) => pointer.stemsOn(index).includes(stem))),
       ]);
     }
   }

@@ -1,7 +1,7 @@
 // The verdict on one number.
 import { derive } from "./arithmetic.ts";
 import type { Citation, Nearest, Support } from "./claim.ts";
-import { findCount } from "./counts.ts";
+import { countsLines, findCount } from "./counts.ts";
 import type { Evidence } from "./evidence.ts";
 import { isLineReference, referredLines } from "./line-references.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
@@ -28,9 +28,8 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
   }
   const matches = findMatches(claimed, sentence, pointer);
   const sources = matches.filter(({ objection }) => !objection);
-  const bestScore = sources[0]?.score ?? 0;
-  const mayDerive = bestScore < CONVINCING && !matches.some(({ objection }) => objection === "failed");
-  const derived = mayDerive ? explainAsDerived(claimed, sentence, pointer, bestScore) : undefined;
+  const isContradicted = matches.some(({ objection }) => objection === "failed");
+  const derived = isContradicted ? undefined : explainAsDerived(claimed, sentence, pointer, sources[0]);
   if (derived) return derived;
 
   const given = claimsSuccess(sentence)
@@ -57,16 +56,20 @@ function explainAsDerived(
   claimed: Claimed,
   sentence: string,
   pointer: Pointer,
-  scoreToBeat: number,
+  best: Match | undefined,
 ): Support | undefined {
   if (claimed.kind !== "quantity" || isYear(claimed) || isLineReference(sentence, claimed)) return undefined;
-  const derivation = derive(claimed, sentence, pointer);
+  const scoreToBeat = best?.score ?? 0;
+  const derivation = scoreToBeat < CONVINCING ? derive(claimed, sentence, pointer) : undefined;
   if (derivation && derivation.score > scoreToBeat) {
     const sources = [...Map.groupBy(derivation.operands, ({ line }) => line)]
       .map(([line, operands]) => cite(line, operands.map(({ figure }) => figure)));
     return { verdict: "derived", sources, formula: derivation.formula };
   }
-  const count = scoreToBeat === 0 ? findCount(claimed, sentence, pointer) : undefined;
+  // "In 2 places" is no more about a 2 that happens to be in one of them.
+  const isChance = best?.line.output.tool === "grep" && countsLines(claimed, sentence) &&
+    !countsLines(best.figure, best.line.text);
+  const count = !best || isChance ? findCount(claimed, sentence, pointer) : undefined;
   return count &&
     { verdict: "derived", sources: count.lines.map((line) => cite(line, [])), formula: count.formula };
 }

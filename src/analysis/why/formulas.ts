@@ -22,7 +22,7 @@ const sum = (values: number[]): number => values.reduce((total, value) => total 
 
 export const SUM: Operation = {
   cue:
-    /total|\bsum|combin|together|overall|\ball\b|\bboth|across|\badd|plus|aggregat|\bof \d|\d\/\d|\bran\b|toplam|birlikte/,
+    /total|\bsum|combin|together|overall|\ball\b|\bboth|across|\badd|plus|aggregat|\bof \d|\d\/\d|\bran\b|(?<!between.*) and |toplam|birlikte/,
   apply: sum,
   write: (terms) => terms.join(" + "),
 };

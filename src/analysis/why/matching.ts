@@ -1,11 +1,11 @@
 // Finds the lines that hold a claimed figure.
 import type { Corpus } from "./corpus.ts";
 import { type Figure, isYear, numberWordsIn, significantDigits, wordsFor } from "./numbers.ts";
-import { claimsSuccess, outcomesClash, showsFailure } from "./outcomes.ts";
+import { claimsSuccess, outcomesAgree, outcomesClash, showsFailure } from "./outcomes.ts";
 import { figuresOn, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { type Claimed, type Likeness, likeness, sieve } from "./spellings.ts";
-import { isTurkish } from "./words.ts";
+import { hasAnyWord, isTurkish } from "./words.ts";
 
 /** A number with so many significant digits is unlikely to be anywhere by chance. */
 const DISTINCTIVE_DIGITS: Record<Likeness, number> = { exact: 3, converted: 4, rounded: 5 };
@@ -14,6 +14,11 @@ const LEAST_SCORE: Record<Likeness, number> = { exact: 0, converted: 0.1, rounde
 const BONUS: Record<Likeness, number> = { exact: 0.15, converted: 0.1, rounded: 0 };
 /** Of the lines that may hold a common number, so many are read, those with the most words first. */
 const MOST_LINES_READ = 300;
+const MOST_LINES_SKIMMED = 2000;
+/** So many of the lines with the most words may be the row that the claim is really about. */
+const MOST_RIVALS = 3;
+/** Such a row has this much more of the claim's words. */
+const NAMING_SHARE = 0.2;
 
 export interface Match {
   line: Line;
@@ -34,48 +39,78 @@ export function isDistinctive(claimed: Figure, how: Likeness = "exact"): boolean
 export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer): Match[] {
   const { corpus } = pointer;
   const words = claimed.kind === "quantity" && claimed.scale === 1 ? wordsFor(claimed.value) : [];
-  const indexes = new Set([
-    ...corpus.matching(sieve(claimed)),
-    ...words.flatMap((word) => corpus.withWord(word)),
-  ]);
+  const candidates = [[...corpus.matching(sieve(claimed))], ...words.map((word) => corpus.withWord(word))];
+  const indexes = new Set(candidates.flatMap((some) => pointer.bestOf(some, MOST_LINES_READ)));
   const isSuccess = claimsSuccess(sentence);
+  let rivals: number[] | undefined;
 
-  const matchOn = (index: number): Match[] => {
+  function judge(index: number, line: Line, figure: Figure, how: Likeness): Match {
+    const isAlone = how === "exact" && standsAlone(figure, line);
+    const score = pointer.score(index) + (isAlone && isDistinctive(claimed) ? 1 : BONUS[how]);
+    if (isSuccess && showsFailure(line) || outcomesClash(sentence, claimed, line, figure)) {
+      return { line, figure, score, objection: "failed" };
+    }
+    const isAbout = isAlone || isDistinctive(claimed, how) ||
+      pointer.touches(index) && pointer.score(index) >= LEAST_SCORE[how] ||
+      how === "exact" && (cannotShareWords(claimed, sentence, line, pointer) ||
+          outcomesAgree(sentence, claimed, line, figure));
+    const isSource = isAbout &&
+      !(rivals ??= pointer.best(MOST_RIVALS)).some((rival) => isRowMeant(rival, index, pointer));
+    return { line, figure, score, objection: isSource ? undefined : "other_subject" };
+  }
+
+  return [...indexes].sort((a, b) => b - a).flatMap((index) => {
     const line = corpus.lines[index];
     if (!line) return [];
-    return [...figuresOn(line), ...words.length > 0 ? numberWordsIn(line.text) : []].flatMap((figure) => {
-      const how = likeness(claimed, figure);
-      if (!how) return [];
-      const isAbout = isDistinctive(claimed, how) ||
-        pointer.touches(index) && pointer.score(index) >= LEAST_SCORE[how] ||
-        how === "exact" && cannotShareWords(claimed, sentence, line, pointer);
-      const objection = isSuccess && showsFailure(line) || outcomesClash(sentence, claimed, line, figure)
-        ? "failed" as const
-        : isAbout
-        ? undefined
-        : "other_subject" as const;
-      return [{ line, figure, score: pointer.score(index) + BONUS[how], objection }];
-    }).sort((a, b) => Number(Boolean(a.objection)) - Number(Boolean(b.objection)) || b.score - a.score).slice(
-      0,
-      1,
-    );
-  };
-  return [...indexes].sort((a, b) => pointer.score(b) - pointer.score(a) || b - a).slice(0, MOST_LINES_READ)
-    .flatMap(matchOn).sort((a, b) => b.score - a.score);
+    const matches = [...figuresOn(line), ...words.length > 0 ? numberWordsIn(line.text) : []].flatMap(
+      (figure) => {
+        const how = likeness(claimed, figure);
+        return how ? [judge(index, line, figure, how)] : [];
+      },
+    ).sort((a, b) => b.score - a.score);
+    return matches.find(({ objection }) => !objection) ?? matches.slice(0, 1);
+  }).sort((a, b) => b.score - a.score);
 }
 
-/** A bare number, in the answer or as a command's output, has no words; nor do two languages share any. */
+/** All that a command printed, such as the result of a calculation. */
+function standsAlone(figure: Figure, { text, output }: Line): boolean {
+  return output.lines.length <= 2 && text.trim() === figure.text;
+}
+
+/** A bare number in the answer has no words, and two languages share none. */
 function cannotShareWords(claimed: Figure, sentence: string, line: Line, pointer: Pointer): boolean {
-  return pointer.weights.size === 0 || line.output.lines.length <= 2 && line.text.trim() === claimed.text ||
+  return pointer.weights.size === 0 ||
     claimed.text.length > 1 && isTurkish(sentence) !== line.output.decimalComma;
 }
 
-/** The same distinctive number is somewhere. That needs no look at the words, and is the usual case. */
-export function standsPlainly(claimed: Claimed, corpus: Corpus): boolean {
-  return isDistinctive(claimed) &&
-    corpus.matching(sieve(claimed)).take(MOST_LINES_READ).some((index) => {
-      const line = corpus.lines[index];
-      return line && !line.output.failed &&
-        figuresOn(line).some((seen) => likeness(claimed, seen) === "exact");
-    });
+/** In a list of like rows, whether the claim names the row `rival` and not the one that has its number. */
+function isRowMeant(rival: number, index: number, pointer: Pointer): boolean {
+  const [row, other] = [pointer.corpus.lines[index], pointer.corpus.lines[rival]];
+  if (!row || row.output !== other?.output || shapeOf(row) !== shapeOf(other)) return false;
+  const named = pointer.stemsOn(rival);
+  return pointer.stemsOn(index).every((stem) => named.includes(stem)) &&
+    pointer.onLine(rival) - pointer.onLine(index) >= NAMING_SHARE;
+}
+
+/** What is left of a line when its names and numbers are all made alike. */
+function shapeOf({ text }: Line): string {
+  return text.trim().replace(/\d+/g, "0").replace(/[^\s\d,;:|="]+(?: [^\s\d,;:|="]+)*/g, "a").replace(
+    /\s+/g,
+    " ",
+  );
+}
+
+/**
+ * The very number is on a line, and is distinctive or has a word of the claim beside it. That is the usual
+ * case, and takes little time, since the search ends at the first such line.
+ */
+export function standsPlainly(claimed: Claimed, sentence: string, stems: string[], corpus: Corpus): boolean {
+  const isSuccess = claimsSuccess(sentence);
+  return corpus.matching(sieve(claimed)).take(MOST_LINES_SKIMMED).some((index) => {
+    const line = corpus.lines[index];
+    return line && (isDistinctive(claimed) || hasAnyWord(line.text, stems)) &&
+      figuresOn(line).some((seen) =>
+        likeness(claimed, seen) === "exact" && !outcomesClash(sentence, claimed, line, seen)
+      ) && !(isSuccess && showsFailure(line));
+  });
 }

@@ -1,7 +1,9 @@
 // Picks the numbers that the words of a claim point to, a few at a time and always from one output.
+import { columnWeights } from "./headings.ts";
 import { isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { figuresOn, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
+import { isNumeric, wordsIn } from "./words.ts";
 
 export interface Operand {
   line: Line;
@@ -15,49 +17,79 @@ export interface Operands {
 }
 
 /** So many of the lines that the words point to are tried. */
-const MOST_ROWS = 10;
+const MOST_ROWS = 12;
 const MOST_NUMBERS_IN_A_ROW = 12;
-/** Columns are added up in so many of the outputs that the words point to. */
+/** Columns are added up in so many of the outputs that the words point to, if they are no longer than this. */
 const MOST_TABLES = 3;
+const LONGEST_TABLE = 2000;
 /** Numbers of different columns are seldom combined. */
 const ACROSS_COLUMNS = 0.6;
+/** A line loses up to this share of its score for words that are not the claim's. */
+const WORDINESS = 0.4;
+
+interface Cell extends Operand {
+  /** Less than 1 where the claim names other columns. */
+  weight: number;
+}
 
 interface Row {
   index: number;
-  cells: Operand[];
+  cells: Cell[];
+  /** Less than 1 where the line is also about other things. */
+  focus: number;
 }
 
-function cellsOf(line: Line): Operand[] {
-  return figuresOn(line).filter(isQuantity).filter((figure) => !isYear(figure)).slice(
-    0,
-    MOST_NUMBERS_IN_A_ROW,
-  )
-    .map((figure) => ({ line, figure }));
+function quantitiesOn(line: Line | undefined): Operand[] {
+  if (!line || line.text.startsWith("exit status")) return [];
+  return figuresOn(line).filter(isQuantity).filter((figure) => !isYear(figure))
+    .slice(0, MOST_NUMBERS_IN_A_ROW).map((figure) => ({ line, figure }));
+}
+
+function rowAt(index: number, pointer: Pointer): Row {
+  const line = pointer.corpus.lines[index];
+  const operands = quantitiesOn(line);
+  const weights = columnWeights(index, operands.map(({ figure }) => figure), pointer);
+  const words = wordsIn(line?.text ?? "").filter(({ stem }) => !isNumeric(stem));
+  const others = words.filter(({ stem }) => !pointer.weights.has(stem));
+  return {
+    index,
+    cells: operands.map((operand, i) => ({ ...operand, weight: weights[i] ?? 1 })),
+    focus: 1 - WORDINESS * others.length / (words.length + 1),
+  };
 }
 
 export function* operandSets(pointer: Pointer): Generator<Operands> {
   const { lines } = pointer.corpus;
-  const rowAt = (index: number): Row => ({ index, cells: lines[index] ? cellsOf(lines[index]) : [] });
-  const rows = pointer.best(MOST_ROWS * 4).map(rowAt).filter(({ cells }) => cells.length > 0).slice(
-    0,
-    MOST_ROWS,
-  );
+  const tables = pointer.bestOutputs(MOST_TABLES).filter(({ length }) => length <= LONGEST_TABLE);
+  // A table's totals often have no label, and so none of the claim's words.
+  const unlabelled = tables.flat().filter((index) => !/[a-z]/i.test(lines[index]?.text ?? ""));
+  const scoreOf = ({ index, focus }: Row): number => pointer.score(index) * focus;
+  const rows = [...new Set([...pointer.best(MOST_ROWS * 4), ...pointer.bestOf(unlabelled, MOST_ROWS)])]
+    .map((index) => rowAt(index, pointer)).filter(({ cells }) => cells.length > 0)
+    .sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MOST_ROWS);
 
   for (const [i, row] of rows.entries()) {
-    yield* withinRow(row, pointer.score(row.index));
+    yield* withinRow(row, scoreOf(row));
     for (const other of rows.slice(0, i)) {
       if (lines[other.index]?.output !== lines[row.index]?.output) continue;
       const [upper, lower] = other.index < row.index ? [other, row] : [row, other];
-      yield* acrossRows(upper, lower, pointer.scoreOfAll([upper.index, lower.index]));
+      const score = pointer.scoreOfAll([upper.index, lower.index]) * Math.min(row.focus, other.focus);
+      // A second row that brings none of the claim's words is a guess.
+      const isNamed = pointer.stemsOn(row.index).some((stem) => !pointer.stemsOn(other.index).includes(stem));
+      yield* acrossRows(upper, lower, isNamed ? score : Math.min(score, (scoreOf(row) + scoreOf(other)) / 2));
     }
   }
-  for (const indexes of pointer.bestOutputs(MOST_TABLES)) yield* columns(indexes.map(rowAt), pointer);
+  for (const indexes of tables) yield* columns(indexes, pointer);
+}
+
+function together(cells: Cell[], score: number): Operands {
+  return { operands: cells, score: score * Math.min(...cells.map(({ weight }) => weight)) };
 }
 
 function* withinRow({ cells }: Row, score: number): Generator<Operands> {
   for (const [i, cell] of cells.entries()) {
-    for (const other of cells.slice(i + 1)) yield { operands: [cell, other], score };
-    for (let end = i + 3; end <= cells.length; end++) yield { operands: cells.slice(i, end), score };
+    for (const other of cells.slice(i + 1)) yield together([cell, other], score);
+    for (let end = i + 3; end <= cells.length; end++) yield together(cells.slice(i, end), score);
   }
 }
 
@@ -65,30 +97,40 @@ function* acrossRows({ cells: upper }: Row, { cells: lower }: Row, score: number
   for (const [i, a] of upper.entries()) {
     for (const [j, b] of lower.entries()) {
       const isColumn = i === j || upper.length - i === lower.length - j;
-      yield { operands: [a, b], score: isColumn ? score : score * ACROSS_COLUMNS };
+      yield together([a, b], isColumn ? score : score * ACROSS_COLUMNS);
     }
   }
 }
 
-/** Each column of a table: of all its rows, of all but a total, and of those with one of the claim's words. */
-function* columns(all: Row[], pointer: Pointer): Generator<Operands> {
-  const rows = all.filter(({ cells }) => cells.length > 0 && !/^exit status/.test(cells[0]?.line.text ?? ""));
-  const named = [...pointer.weights.keys()].map((stem) => {
-    const holders = new Set(pointer.corpus.withWord(stem));
-    return rows.filter(({ index }) => holders.has(index));
-  });
+/** The runs of rows that follow one another and have as many numbers each. */
+function blocksOf<T extends { index: number; cells: Operand[] }>(rows: T[]): T[][] {
+  return [...Map.groupBy(rows, ({ index, cells }, i) => `${index - i} ${cells.length}`).values()];
+}
+
+/** Each column of a table: of all its rows, of all but a total, of those with a word of the claim, of a block. */
+function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
+  const rows = indexes
+    .map((index) => ({
+      index,
+      cells: quantitiesOn(pointer.corpus.lines[index]),
+      stems: pointer.stemsOn(index),
+    }))
+    .filter(({ cells }) => cells.length > 0);
+  const named = [...pointer.weights.keys()].map((stem) => rows.filter(({ stems }) => stems.includes(stem)));
   const width = rows[rows.length >> 1]?.cells.length;
   const regular = rows.filter(({ cells }) => cells.length === width);
-  const pointedAt = rows.filter(({ index }) => pointer.onLine(index) > 0);
-  const groups = [rows, regular, regular.slice(0, -1), pointedAt, ...named];
+  const pointedAt = rows.filter(({ stems }) => stems.length > 0);
+  const groups = [rows, regular, regular.slice(0, -1), pointedAt, ...named, ...blocksOf(rows)];
   for (const group of new Map(groups.map((each) => [each.map(({ index }) => index).join(), each])).values()) {
-    if (group.length < 2) continue;
+    const last = group.at(-1);
+    if (!last || group.length < 2) continue;
     const score = pointer.scoreOfAll(group.map(({ index }) => index));
+    const { cells, focus } = rowAt(last.index, pointer);
     // Counted from the right, since the labels on the left may have numbers of their own.
     for (let column = -1;; column--) {
-      const operands = group.flatMap(({ cells }) => cells.at(column) ?? []);
+      const operands = group.flatMap((row) => row.cells.at(column) ?? []);
       if (operands.length < group.length) break;
-      yield { operands, score };
+      yield { operands, score: score * focus * (cells.at(column)?.weight ?? 1) };
     }
   }
 }

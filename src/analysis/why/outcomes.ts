@@ -1,6 +1,6 @@
 // "All 9 tests pass" shares its words and its number with "7 of 9 tests pass", and says the opposite.
 import type { Figure } from "./numbers.ts";
-import { figuresOn, type Line } from "./outputs.ts";
+import { figuresOn, type Line, type Output } from "./outputs.ts";
 import { plain } from "./words.ts";
 
 const OUTCOMES = {
@@ -17,6 +17,9 @@ const SHARE = /\b(\d+) ?(?:\/|of|out of)(?: the)? ?(\d+)\b/;
 const REACH = 32;
 
 type Outcome = keyof typeof OUTCOMES;
+type Tally = [Outcome | "whole" | undefined, count: string];
+
+const talliesByOutput = new WeakMap<Output, Tally[]>();
 
 /** Whether a sentence says that checks went well, without exception. */
 export function claimsSuccess(sentence: string): boolean {
@@ -52,15 +55,29 @@ function outcomeOf(text: string, { start, end }: Figure): Outcome | "whole" | un
   }
 }
 
-/** Whether the claim gives its number an outcome that the line gives to another number, or the other way. */
+/** Whether the claim and the line say the same of their numbers, in whatever language. */
+export function outcomesAgree(sentence: string, claimed: Figure, line: Line, seen: Figure): boolean {
+  const ours = outcomeOf(sentence, claimed);
+  return ours !== undefined && ours !== "whole" && ours === outcomeOf(line.text, seen);
+}
+
+/** Whether the claim gives its number an outcome that the output gives to another number, or the other way. */
 export function outcomesClash(sentence: string, claimed: Figure, line: Line, seen: Figure): boolean {
   const ours = outcomeOf(sentence, claimed);
   if (!ours || ours === "whole") return false;
   const theirs = outcomeOf(line.text, seen);
   if (theirs && theirs !== "whole") return theirs !== ours;
-  return line.output.lines.some((other) =>
-    (other === line || /^(?:shell|verify)$/.test(line.output.tool)) &&
-    OUTCOMES[ours].test(plain(other.text)) &&
-    figuresOn(other).some((rival) => rival.text !== seen.text && outcomeOf(other.text, rival) === ours)
-  );
+  const { output } = line;
+  // Where a run of tests failed, the number that ran is not the number that passed.
+  if (ours === "passed" && output.failed && CHECKS.test(plain(line.text))) return true;
+  const tallies = /^(?:shell|verify)$/.test(output.tool)
+    ? talliesByOutput.getOrInsertComputed(output, ({ lines }) => lines.flatMap(talliesOn))
+    : talliesOn(line);
+  return tallies.some(([outcome, count]) => outcome === ours && count !== seen.text);
+}
+
+function talliesOn(line: Line): Tally[] {
+  const folded = plain(line.text);
+  if (!Object.values(OUTCOMES).some((words) => words.test(folded))) return [];
+  return figuresOn(line).map((figure) => [outcomeOf(line.text, figure), figure.text]);
 }

@@ -27,6 +27,9 @@ export interface Line {
 
 /** The language and the decimal mark of an output are judged by so many of its first characters. */
 const SAMPLE_LENGTH = 4000;
+/** A longer line, such as minified JSON, has any word and any number somewhere, so it is taken in pieces. */
+const LONGEST_LINE = 1000;
+const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
 const GAP = /^\[\d+ characters left out here/;
 const REMARK = /^\[[^\]]*[a-z] [^\]]*\.\]$|^\(no output\)$/;
 const PREFIXES = {
@@ -87,6 +90,10 @@ function makeOutput(
 ): Output {
   const decimalComma = hasDecimalComma(shown.slice(0, SAMPLE_LENGTH));
   const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
+  const add = (text: string, file: string | undefined, line: number | undefined): void => {
+    if (text.length <= LONGEST_LINE) output.lines.push({ output, text, file, line });
+    else for (const [piece] of text.matchAll(PIECE)) output.lines.push({ output, text: piece, file, line });
+  };
   let next = first;
   for (const text of shown.split(/\r?\n/)) {
     if (text.startsWith("[") && GAP.test(text)) next = undefined;
@@ -94,10 +101,13 @@ function makeOutput(
     const match = prefix && PREFIXES[prefix].exec(text);
     if (match) {
       const { file: named, line } = match.groups ?? {};
-      const place = { file: named ? inFolder(folder, named) : file, line: first ? position : Number(line) };
-      output.lines.push({ output, text: text.slice(match[0].length), ...place });
+      add(
+        text.slice(match[0].length),
+        named ? inFolder(folder, named) : file,
+        first ? position : Number(line),
+      );
     } else if (text.trim() && !REMARK.test(text)) {
-      output.lines.push({ output, text, file: prefix === "file:number:" ? undefined : file, line: position });
+      add(text, prefix === "file:number:" ? undefined : file, position);
     }
   }
   return output;
@@ -108,7 +118,7 @@ export function figuresOn(line: Line): Figure[] {
 }
 
 /** In `bolt,120,450` the commas part fields, and do not group digits. */
-function withFieldsApart({ text, file, output }: Line): string {
+export function withFieldsApart({ text, file, output }: Line): string {
   if (!text.includes(",")) return text;
   const unquoted = text.replace(/"[^"]*"/g, '""');
   const isCsv = /\.csv\b/i.test(file ?? output.subject) && !/[;\t]/.test(unquoted);

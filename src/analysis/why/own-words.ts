@@ -1,9 +1,11 @@
 // Text that a model wrote proves nothing when it is read back.
 import type { ToolStep } from "../../record/tool-step.ts";
+import { inFolder } from "./file-commands.ts";
 import { argument, type Line } from "./outputs.ts";
 
 const PRINTS_OR_WRITES =
   /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
+const COPY = /\b(?:cp|mv|cat)(?: +-\w+)* +["']?([\w./-]+)["']? +(?:>+ *)?["']?([\w./-]+)/g;
 const QUOTED = /"([^"\n]{4,})"|'([^'\n]{4,})'/g;
 
 /** The lines that an edit added. */
@@ -27,6 +29,14 @@ export class OwnWords {
     const writes = PRINTS_OR_WRITES.test(command);
     if (writes) {
       this.#commands.push({ step, command, tokens: new Set(tokensOf(command.replace(/\\[nt]/g, " "))) });
+    }
+    for (const [, from = "", to = ""] of command.matchAll(COPY)) {
+      const lines = this.#linesByFile.get(inFolder("", from));
+      if (!lines) continue;
+      // The target may be a folder.
+      for (const copy of [inFolder("", to), inFolder(to.replace(/\/$/, ""), from.replace(/.*\//, ""))]) {
+        this.#linesByFile.set(copy, new Set(lines));
+      }
     }
     const file = step.source?.file ?? "";
     for (const line of writes ? command.split("\n") : addedLines(step)) {

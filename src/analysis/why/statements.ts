@@ -10,12 +10,13 @@ export interface Sentence extends Span {
   /** Code, a heading or a question, which asserts nothing. */
   isAside: boolean;
   /** How many items the list or table has that follows it, or that it ends with. */
-  listed: number[];
+  listed(): number[];
   decimalComma: boolean;
 }
 
 /** What the words count for that belong to another number of the sentence. */
 const OTHER_CLAUSE = 0.3;
+const LONGEST_SENTENCE = 600;
 const MARKER =
   /^\s*(?:>\s*)*(?:#+\s+)?(?:[-*+•]\s+)?(?:\**(?:Step |Adım )?\d{1,3}[.):]\**\s+|\|\s*\d{1,2}\s*(?=\|.*\|.*\|))?/;
 const ITEM = /^(\s*)(?:[-*+•]|\**\d+[.)]\**)\s|^\|/;
@@ -37,18 +38,29 @@ export function sentencesOf(answer: string): Sentence[] {
     const isFence = /^\s*(?:```|~~~)/.test(line);
     if (isFence) inCode = !inCode;
     let from = inCode ? 0 : MARKER.exec(line)?.[0].length ?? 0;
-    for (const { end } of [...line.matchAll(SENTENCE_END)].map(spanOf)) {
+    for (const end of sentenceEnds(line)) {
       const text = line.slice(from, end).trim();
       if (!text) continue;
       const start = offset + line.indexOf(text, from);
       const isAside = inCode || isFence || line.startsWith("#") || text.endsWith("?");
-      const listed = /\d/.test(text) ? [itemsAfter(lines, n), itemsBefore(lines, n), itemsWithin(text)] : [];
+      const listed = (): number[] => [itemsAfter(lines, n), itemsBefore(lines, n), itemsWithin(text)];
       sentences.push({ text, start, end: start + text.length, isAside, listed, decimalComma });
       from = end;
     }
     offset += line.length + 1;
   });
   return sentences;
+}
+
+/** A sentence that runs on is cut into pieces, since each of its numbers is weighed against all of its words. */
+function* sentenceEnds(line: string): Generator<number> {
+  let from = 0;
+  for (const { end } of line.matchAll(SENTENCE_END).map(spanOf)) {
+    while (end - from > LONGEST_SENTENCE) {
+      yield from += line.slice(from, from + LONGEST_SENTENCE).lastIndexOf(" ") + 1 || LONGEST_SENTENCE;
+    }
+    yield from = end;
+  }
 }
 
 function itemsAfter(lines: string[], n: number): number {

@@ -31,16 +31,16 @@ export function explain(thread: Thread, claim?: string): Claim[] {
   return span ? [examiner.claimAt(span)] : [];
 }
 
-/** The unsupported numbers that are worth a warning. */
-export function unsupportedNumbers(thread: Thread): Claim[] {
-  const { answer, steps } = thread.run;
+/** The unsupported numbers that are worth a warning. Each takes a search, so they come one at a time. */
+export function* unsupportedNumbers(thread: Thread): Generator<string> {
+  const { steps } = thread.run;
   // Without tools, the model answers from what it knows, and nobody takes that for a reading.
   const usedTools = [steps, ...thread.earlier.map((run) => run.steps)].flat().some(({ kind }) =>
     kind === "tool"
   );
-  if (!usedTools || !/\d/.test(answer ?? "")) return [];
+  if (!usedTools) return;
   const examiner = new Examiner(thread);
-  return examiner.sentences.flatMap((sentence) => examiner.doubtfulNumbers(sentence));
+  for (const sentence of examiner.sentences) yield* examiner.doubtfulNumbers(sentence);
 }
 
 /** Where the answer has these words, whatever their case, spacing and emphasis: "12" is not in "120". */
@@ -86,16 +86,17 @@ class Examiner {
     return saysEnough && !sentence.text.endsWith(":") ? [this.claimAt(sentence)] : [];
   }
 
-  doubtfulNumbers(sentence: Sentence): Claim[] {
-    if (sentence.isAside) return [];
-    const isEdit = TELLS_OF_EDIT.test(plain(sentence.text));
-    return claimedFigures(sentence)
-      .filter((figure) => figure.kind !== "code" && !standsPlainly(figure, this.evidence.shown))
-      .map((figure) => this.#number(sentence, figure))
-      .filter(({ verdict, nearest }) =>
-        verdict === "unsupported" && nearest?.shortfall !== "other_subject" &&
-        !(isEdit && nearest?.shortfall === "own_words")
-      );
+  *doubtfulNumbers(sentence: Sentence): Generator<string> {
+    if (sentence.isAside) return;
+    const { text } = sentence;
+    const stems = [...termsOf(text).keys()].filter((stem) => !isNumeric(stem));
+    for (const figure of claimedFigures(sentence)) {
+      if (figure.kind === "code" || standsPlainly(figure, text, stems, this.evidence.shown)) continue;
+      const { verdict, nearest } = this.#number(sentence, figure);
+      const isExcused = nearest?.shortfall === "other_subject" ||
+        nearest?.shortfall === "own_words" && TELLS_OF_EDIT.test(plain(text));
+      if (verdict === "unsupported" && !isExcused) yield figure.text;
+    }
   }
 
   claimAt(span: Span): Claim {
@@ -132,7 +133,7 @@ class Examiner {
     let support = explainFigure(figure, text, terms, this.evidence);
     if (
       support.verdict === "unsupported" && support.nearest?.shortfall !== "failed" && isQuantity(figure) &&
-      figure.value > 0 && sentence.listed.includes(figure.value)
+      figure.value > 0 && sentence.listed().includes(figure.value)
     ) {
       support = {
         verdict: "derived",

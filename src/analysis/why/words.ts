@@ -9,7 +9,7 @@ const SHORTEST_PREFIX = 4;
 /** For a character class. Ranges, because `\p{L}` takes milliseconds to compile. */
 export const LETTERS = "A-Za-z\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u1fff\\u3040-\\ud7ff";
 
-const WORD = new RegExp(`[${LETTERS}]+(?:['’][${LETTERS}]+)?|\\d+(?:[.,]\\d+)*`, "g");
+const WORD = new RegExp(`\\b[A-Za-z]\\d\\b|[${LETTERS}]+(?:['’][${LETTERS}]+)?|\\d+(?:[.,]\\d+)*`, "g");
 const LETTER = new RegExp(`[${LETTERS}]`);
 
 const STOP_WORDS = " a about after all also an and any approximately are around as at be been before being " +
@@ -51,7 +51,7 @@ export function isNumeric(stem: string): boolean {
 
 function stemOf(word: string): string {
   if (isNumeric(word)) return word;
-  return word.replace(/(?<=.{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$/, "").slice(0, STEM_LENGTH);
+  return word.replace(/(?<=.{3})(?:ies|ied|ing|ed|es|e|y)$|(?<=.[^s])s$/, "").slice(0, STEM_LENGTH);
 }
 
 /** A text that is searched for words. */
@@ -87,6 +87,11 @@ export class Searchable {
     const [before, after] = [this.text.charAt(at - 1), this.text.charAt(at)];
     return !LETTER.test(before) || !LETTER.test(after) || /[a-z][A-Z]/.test(before + after);
   }
+}
+
+export function hasAnyWord(text: string, stems: string[]): boolean {
+  const searchable = new Searchable(text);
+  return stems.some((stem) => searchable.find(stem) >= 0);
 }
 
 /** The words of `text` that have one of these stems. */
