@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkServers } from "../src/mcp/check.ts";
-import { loadSettings } from "../src/settings/settings.ts";
+import { settingsWithout } from "../src/settings/settings.ts";
+import { readConfigFiles, readVariables } from "../src/settings/sources.ts";
 import { mcpTools } from "../src/tools/mcp.ts";
 import { lifeSign, toolSteps } from "./support/commands.ts";
 import { mcpHandler } from "./support/mcp-server.ts";
@@ -205,7 +206,9 @@ Deno.test("the check counts a server's tools, gives up when told to, and leaves 
   const check = async (mcp, signal) => {
     await configure(project, mcp);
     const workspace = { root: project.root, environment: project.env };
-    return checkServers(workspace, await loadSettings(project.root, project.env), signal);
+    const variables = await readVariables(project.root, project.env);
+    const files = await readConfigFiles(project.root, project.env);
+    return checkServers(workspace, settingsWithout([], { variables, ...files }), signal);
   };
   const stop = new AbortController();
   assert.deepEqual(await check({ s: small() }, stop.signal), [{ name: "s", tools: 13 }]);

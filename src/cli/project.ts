@@ -75,7 +75,7 @@ export class Project {
       settings: { ...settingsWithout(untrusted, sources), requireTrust: () => Promise.resolve() },
       values: (await import("../settings/survey.ts")).settingValues(sources, untrusted),
       untrusted: untrusted.filter(({ inUse }) => inUse),
-      problems,
+      problems: [...sources.variables.problems, ...problems],
     };
   }
 
@@ -102,11 +102,11 @@ export class Project {
     return secretsOf({ variables: await this.#variablesAsWritten() });
   }
 
+  /** Every file as it is written. A mistake in one throws. */
   async sources(): Promise<Sources> {
-    return {
-      variables: await this.#variablesAsWritten(),
-      ...await readConfigFiles(this.root, this.environment),
-    };
+    const variables = await this.#variablesAsWritten();
+    if (variables.problems[0]) throw new UsageError(variables.problems[0]);
+    return { variables, ...await readConfigFiles(this.root, this.environment) };
   }
 
   async untrusted(claims: Claim[]): Promise<Claim[]> {

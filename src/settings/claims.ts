@@ -6,10 +6,9 @@ import type { ConfigFile } from "./config-file.ts";
 import type { From } from "./config.ts";
 import { modelClaims } from "./model-claims.ts";
 import { PROVIDERS } from "./model-settings.ts";
+import { OTLP_HEADER_VARIABLES } from "./names.ts";
 import type { Sources } from "./sources.ts";
 import { Variables } from "./variables.ts";
-
-export const OTLP_HEADER_VARIABLES = ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"];
 
 const POLICY_EFFECTS = {
   allow: "lets these commands run unasked",

@@ -1,9 +1,17 @@
-import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import { parse, printParseErrorCode, visit } from "jsonc-parser";
 import * as z from "zod";
 import { UsageError } from "../record/failure.ts";
+import { HOST_EXAMPLES, parseHost } from "./hosts.ts";
+
+const DEEPEST_NESTING = 32;
+const MOST_PROBLEMS_SHOWN = 5;
+const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
+const host = text.refine(parseHost, `must be ${HOST_EXAMPLES}`);
+// "C:\temp" is valid JSON, with a tab in it.
+const folder = text.regex(/^\P{Cc}*$/u, "has a control character. Write a backslash twice");
 const price = z.number().nonnegative();
 const name = z.string().regex(/^[A-Za-z][\w-]{0,31}$/, "must be a short name of letters, digits, - and _");
 
@@ -26,7 +34,8 @@ const mcpServer = z.strictObject({
 const configSchema = z.strictObject({
   $schema: z.string(),
   team: z.record(name, member),
-  policy: z.strictObject({ allow: texts, refuse: texts, hosts: texts, writable: texts }).partial(),
+  policy: z.strictObject({ allow: texts, refuse: texts, hosts: z.array(host), writable: z.array(folder) })
+    .partial(),
   verify: text,
   mcp: z.record(name, mcpServer),
   /** Dollars per million tokens. */
@@ -39,18 +48,45 @@ export type McpServerConfig = z.infer<typeof mcpServer>;
 
 /** Reads the text of an `ivralo.json`, which may have comments and trailing commas. */
 export function parseConfig(source: string, path: string): ConfigFile {
-  const errors: ParseError[] = [];
-  const value = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    const line = source.slice(0, errors[0].offset).split("\n").length;
-    throw new UsageError(
-      `${path}, line ${line}, is not valid JSON: ${printParseErrorCode(errors[0].error)}.`,
-    );
-  }
-  const result = configSchema.safeParse(value ?? {});
+  checkSyntax(source, path);
+  const result = configSchema.safeParse(parse(source, [], LENIENT) ?? {});
   if (result.success) return result.data;
-  const problems = result.error.issues.map((issue) =>
-    `${issue.path.join(".") || "top level"}: ${issue.message}`
-  );
+  const problems = result.error.issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => {
+    const { message } = issue.code === "invalid_key" && issue.issues[0] || issue;
+    return `${issue.path.join(".") || "top level"}: ${message}`;
+  });
   throw new UsageError(`${path}: ${problems.join("; ")}`);
+}
+
+/** Also what `parse` would take without a word: of two equal keys it keeps the last, and so drops refusals. */
+function checkSyntax(source: string, path: string): void {
+  const keysByDepth: Set<string>[] = [];
+  function fail(line: number, problem: string): never {
+    throw new UsageError(`${path}, line ${line + 1}: ${problem}.`);
+  }
+  function open(_offset: number, _length: number, line: number): void {
+    if (keysByDepth.push(new Set()) > DEEPEST_NESTING) {
+      fail(line, `more than ${DEEPEST_NESTING} levels of nesting`);
+    }
+  }
+  const close = (): void => void keysByDepth.pop();
+  visit(source, {
+    onObjectBegin: open,
+    onArrayBegin: open,
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onObjectProperty(key, _offset, _length, line) {
+      if (keysByDepth.at(-1)?.has(key)) fail(line, `"${key}" is set twice. Join the two`);
+      keysByDepth.at(-1)?.add(key);
+    },
+    onLiteralValue(value, _offset, _length, line) {
+      if (String(value).includes("\ufffd")) fail(line, "this is not UTF-8. Save the file as UTF-8");
+    },
+    onError(error, offset, length, line) {
+      const fault = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+      // No more than a character, as the rest may be a key.
+      const at = length > 0 ? ` at ${JSON.stringify(source[offset])}` : "";
+      fail(line, `this is not valid JSON (${fault}${at})`);
+    },
+  }, LENIENT);
 }

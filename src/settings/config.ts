@@ -1,5 +1,4 @@
 import type { ConfigFile, McpServerConfig, MemberConfig } from "./config-file.ts";
-import { readOptionalText } from "./read-text.ts";
 
 /** A value with the file that it came from. */
 export type From<T> = T & { file: string };
@@ -16,12 +15,6 @@ export interface Config {
 export interface ConfigFiles {
   user?: From<ConfigFile>;
   workspace?: From<ConfigFile>;
-}
-
-export async function readConfigFile(file: string): Promise<From<ConfigFile>> {
-  const source = await readOptionalText(file);
-  if (source === undefined) return { file };
-  return { ...(await import("./config-file.ts")).parseConfig(source, file), file };
 }
 
 /** The workspace's file wins, except that the policy's lists add up. */

@@ -1,11 +1,13 @@
 import { failureOf, UsageError } from "../record/failure.ts";
 
 /** The text of a file that need not be there. */
-export async function readOptionalText(path: string): Promise<string | undefined> {
+export async function readOptionalText(path: string, largestMib = Infinity): Promise<string | undefined> {
   let bytes: Uint8Array<ArrayBuffer>;
   try {
     // A Python virtual environment is often a folder named `.env`.
-    if (!Deno.statSync(path).isFile) return undefined;
+    const { isFile, size } = Deno.statSync(path);
+    if (!isFile) return undefined;
+    if (size > largestMib * 2 ** 20) throw new Error(`it is larger than ${largestMib} MiB.`);
     bytes = Deno.readFileSync(path);
   } catch (error) {
     const { code, message } = failureOf(error);

@@ -1,9 +1,10 @@
 // Every setting with its source, for a person to read.
 import { isSecretName, MASK } from "../record/secrets.ts";
 import type { Claim } from "./claim.ts";
-import { OTLP_HEADER_VARIABLES, withoutClaims } from "./claims.ts";
+import { withoutClaims } from "./claims.ts";
 import type { ConfigFile } from "./config-file.ts";
 import { PROVIDERS } from "./model-settings.ts";
+import { OTLP_HEADER_VARIABLES, OWN_VARIABLES } from "./names.ts";
 import type { Sources } from "./sources.ts";
 
 export interface SettingValue {
@@ -19,9 +20,8 @@ export interface SettingValue {
 }
 
 const VARIABLES = [
-  ...["MODEL", "BASE_URL", "API_KEY", "API", "TIMEOUT", "CONTEXT"].map((name) => `IVRALO_${name}`),
+  ...OWN_VARIABLES,
   ...Object.values(PROVIDERS).flatMap(({ addressVariable, keys }) => [addressVariable, ...keys]),
-  ...["DATABASE_URL", "PROJECT", "OTEL_ENDPOINT", "OTEL_SERVICE"].map((name) => `IVRALO_${name}`),
   ...OTLP_HEADER_VARIABLES,
   "OTEL_EXPORTER_OTLP_PROTOCOL",
   "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL",

@@ -1,6 +1,5 @@
 import { UsageError } from "../record/failure.ts";
 import { isLoopback } from "./address.ts";
-import { readOptionalText } from "./read-text.ts";
 
 /** One place that variables come from. */
 export interface Layer {
@@ -8,6 +7,8 @@ export interface Layer {
   /** For messages: a file's path, or "the environment". */
   origin: string;
   values: Record<string, string | undefined>;
+  /** Lines that cannot mean what they seem to. They stop a run, but not a command that only reads. */
+  problems?: string[];
 }
 
 export interface Variable {
@@ -18,12 +19,6 @@ export interface Variable {
 
 export function environmentLayer(values: Layer["values"]): Layer {
   return { kind: "environment", origin: "the environment", values };
-}
-
-export async function readEnvFile(kind: Layer["kind"], path: string): Promise<Layer> {
-  const text = await readOptionalText(path);
-  const values = text === undefined ? {} : (await import("node:util")).parseEnv(text);
-  return { kind, origin: path, values };
 }
 
 /** Variables from several layers, the strongest first. An empty value counts as unset. */
@@ -53,6 +48,10 @@ export class Variables {
   sendableTo(address: URL, name: string): Variables {
     const layer = this.find(name)?.layer;
     return layer?.kind === "workspace" && isLoopback(address) ? new Variables([layer]) : this;
+  }
+
+  get problems(): string[] {
+    return this.layers.flatMap(({ problems }) => problems ?? []);
   }
 
   /** Every name and value, overridden ones too. */

@@ -4,7 +4,7 @@ import { type ExportResult, parseKeyPairsIntoRecord } from "@opentelemetry/core"
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { type ReadableSpan, TracerProvider } from "@opentelemetry/sdk-trace";
 import { Failed } from "../record/failure.ts";
-import { OTLP_HEADER_VARIABLES } from "../settings/claims.ts";
+import { OTLP_HEADER_VARIABLES } from "../settings/names.ts";
 import type { Destination } from "./destination.ts";
 import type { SpanData } from "./spans.ts";
 

@@ -1,6 +1,6 @@
 import { Failed, UsageError } from "../record/failure.ts";
 import { httpUrl } from "../settings/address.ts";
-import { OTLP_HEADER_VARIABLES } from "../settings/claims.ts";
+import { OTLP_HEADER_VARIABLES } from "../settings/names.ts";
 import type { Variables } from "../settings/variables.ts";
 
 const PATH = "/v1/traces";
