@@ -18,10 +18,11 @@ function scopeOf({ action, decision }: ApprovalRequest): string {
 }
 
 /** Asks the user, one question at a time, and remembers what was allowed for the session. */
-export function approver(askLine: AskLine, progress: Progress): Approver {
-  const allowed = new Set<string>();
+export function approver(askLine: AskLine, progress: Progress, session = (): string => ""): Approver {
+  const allowedBySession = new Map<string, Set<string>>();
 
   async function ask(request: ApprovalRequest): Promise<Approval["answer"]> {
+    const allowed = allowedBySession.getOrInsert(session(), new Set());
     if (allowed.has(scopeOf(request))) return "session";
     if (request.signal.aborted) return "no";
     using _paused = progress.pause();

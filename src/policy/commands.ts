@@ -40,7 +40,8 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (secret) return refuse("secret-file", secret.reason);
   if (concern && rules.readOnly) return refuse("read-only", `this run is --read-only, and ${concern.reason}`);
   if (action.network && !rules.allowShellNet) {
-    return ask("shell-network", "this command would use the network");
+    const unconfined = action.confinement === "missing" ? ", and no sandbox works here" : "";
+    return ask("shell-network", `this command would use the network${unconfined}`);
   }
   if (!concern) return unlessBroad(allow("read-only-command", "it only reads the workspace"), rules);
   if (action.confinement === "missing") {

@@ -20,7 +20,11 @@ export async function interactive(flags: AgentFlags): Promise<void> {
   if (!isAttended()) throw new UsageError('A session needs a terminal. For one task: ivralo run "TASK".');
   const project = new Project(flags);
   const progress = await streamingProgress();
-  const approve = approver((prompt, signal) => keyboard.line(prompt, { signal }), progress);
+  const approve = approver(
+    (prompt, signal) => keyboard.line(prompt, { signal }),
+    progress,
+    () => session.name,
+  );
   await using crew = await openCrew(project, flags, { approve, progress: progress.report });
   const goesOn = flags.continue || flags.session !== undefined;
   const earlier = goesOn ? await conversationSoFar(crew.history, flags.session) : [];
@@ -31,7 +35,7 @@ export async function interactive(flags: AgentFlags): Promise<void> {
   greet(project.root, crew.model, name, earlier);
   using keyboard = new Keyboard();
   progress.footer = () => keyboard.typedAhead();
-  const session = new Session(name, earlier, project, flags, crew, keyboard, progress);
+  const session: Session = new Session(name, earlier, project, flags, crew, keyboard, progress);
   while (!session.isOver) {
     stderr.line("");
     const message = (await keyboard.line(stderr.style.cyan("> "), { history, completions: SLASH_COMMANDS }))
