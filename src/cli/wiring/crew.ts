@@ -4,6 +4,7 @@ import { readProjectNotes } from "../../agent/project-notes.ts";
 import { ownModel, roster } from "../../agent/roster.ts";
 import { withVerify } from "../../agent/verify.ts";
 import type { Run, Thread } from "../../record/run.ts";
+import type { RunSummary } from "../../record/summary.ts";
 import type { History } from "../../store/history.ts";
 import { toolbox } from "../../tools/toolbox.ts";
 import type { AgentFlags } from "../flags.ts";
@@ -57,7 +58,16 @@ export async function openCrew(project: Project, flags: AgentFlags, attendant: A
 
 /** The last run of a session, or of any, that a new run may follow, with those before it. Oldest first. */
 export async function conversationSoFar(history: History, session: string | undefined): Promise<Run[]> {
-  const [last] = await history.runs({ session, withoutReplays: true, limit: 1 });
+  const last = await lastFinished(history, session);
   const run = last && await history.run(last.id);
   return run ? [...(await history.thread(run)).earlier, run] : [];
+}
+
+/** A run that is still going has half a conversation, which no replay could rebuild. */
+async function lastFinished(history: History, session: string | undefined): Promise<RunSummary | undefined> {
+  for (let limit = 1;; limit *= 8) {
+    const runs = await history.runs({ session, withoutReplays: true, limit });
+    const finished = runs.find(({ status }) => status !== "running");
+    if (finished || runs.length < limit) return finished;
+  }
 }
