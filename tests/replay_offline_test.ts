@@ -31,7 +31,7 @@ Deno.test("an exported team run replays elsewhere 20 times alike, whatever the s
   const original = await project.json(["run", "--trust", "go"], { env: model.env });
   assert.equal(Object.keys(original.failures).length, 5);
 
-  await using elsewhere = await tempProject({ "ivralo.json": '{"team":{"unknown":{}}}' });
+  await using elsewhere = await tempProject({ "ivralo.json": "{broken" });
   await project.ivralo(["export", "--out", join(elsewhere.root, "run.json")]);
   assert.ok(!(await elsewhere.read("run.json")).includes(token));
   await using spy = scriptedModel([], { "/v1/traces": () => assert.fail("spans were sent") });

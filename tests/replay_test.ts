@@ -63,13 +63,14 @@ Deno.test("a replay changes no file, starts no program or server, and fails wher
   for (const flags of [[], ["--trust"], ["--offline"]]) {
     await t.step(`replay ${flags}`, async () => {
       const isLive = flags[0] !== "--offline";
-      const { code, stdout, requests } = await replayLive(project, isLive ? script : [], [
+      const { code, stdout, stderr, requests } = await replayLive(project, isLive ? script : [], [
         ...flags,
         "--json",
       ]);
       const { failures, diverged, diff, steps } = JSON.parse(stdout);
       assert.deepEqual(failures, { COMMAND_FAILED: 1, NOT_FOUND: 1, REFUSED_BY_POLICY: 1 });
       assert.deepEqual([code, diverged, diff.same, steps.at(-1).name], [0, false, true, "verify"]);
+      assert.doesNotMatch(stderr, /trust/);
       if (isLive) assert.deepEqual(requests.at(-1).body, first.requests.at(-1)!.body);
       const names = [...Deno.readDirSync(project.root)].map(({ name }) => name).sort();
       assert.deepEqual(names, [".git", ".ivralo", "a.txt", "ivralo.json"]);
@@ -106,6 +107,15 @@ Deno.test("a run replays with the context and instructions that it had, and no r
   const withoutContext = await replayLive(elsewhere, []);
   assert.match(withoutContext.stderr, /as its context, and that is not here/);
   assert.equal(withoutContext.code, 2);
+});
+
+Deno.test("a run that is still going is nobody's context", async () => {
+  await using project = await tempProject();
+  await project.run([says("one")]);
+  const { id } = await project.json(["trace"]);
+  const meanwhile = () => project.run([says("three")], ["-c"]).then(() => says("two"));
+  await project.run([meanwhile], ["-c"]);
+  assert.deepEqual((await project.json(["runs"])).map(({ follows }) => follows), [id, id, null]);
 });
 
 Deno.test("the model is the original's, or --model for every member, and `last` stays the original", async () => {
@@ -167,5 +177,7 @@ Deno.test("what cannot be replayed gets a message with the next step", async () 
   assert.match(await refusal([]), /needs a key[^]*--model, or --offline/);
   assert.match(await refusal(["--offline", "-m", "ollama/x"]), /either --offline or --model/);
   assert.match(await refusal(["-m", "gpt"]), /--model: "gpt" is not PROVIDER\/NAME/);
+  await project.write(".env", "OPENAI_API_KEY=planted-by-the-repository");
+  assert.match(await refusal([]), /OPENAI_API_KEY[^]*ivralo trust/);
   assert.equal((await project.json(["runs"])).length, 1);
 });

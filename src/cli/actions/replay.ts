@@ -38,8 +38,9 @@ export async function replay(flags: ReplayFlags, reference = "last"): Promise<Ex
   checkFlags(flags);
   const project = new Project(flags);
   const { run: original, earlier } = await findOriginal(project, reference, flags.session);
-  const settings = flags.offline ? undefined : await project.settings();
-  const team = settings ? await openLiveTeam(original, settings, flags) : offlineTeam(original);
+  const { team, settings } = flags.offline
+    ? { team: offlineTeam(original) }
+    : await openLiveTeam(original, flags);
   await using history = await openHistory(project);
   announce(original, flags.offline ? "the model's recorded replies" : modelsOf(team).join(", "));
 
@@ -95,16 +96,23 @@ async function findOriginal(project: Project, reference: string, session?: strin
   );
 }
 
-async function openLiveTeam(original: Run, settings: Settings, flags: ReplayFlags): Promise<Team> {
-  const members = membersOf(
-    original,
-    flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id,
-  );
+/** Settings for the tools mean nothing to a replay, so the user is not asked to trust those. */
+async function settingsFor(project: Project): Promise<Settings> {
+  const { settings, untrusted, problems } = await project.survey();
+  const isUsable = problems.length === 0 && untrusted.every(({ subject }) => subject === "tools");
+  return isUsable ? settings : project.settings();
+}
+
+async function openLiveTeam(original: Run, flags: ReplayFlags): Promise<{ team: Team; settings: Settings }> {
+  const chosen = flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id;
+  const members = membersOf(original, chosen);
+  const { model } = members[0];
   try {
-    const connect = await openModels(settings, [members[0].model, ...modelsOf({ members })], !!flags.maxCost);
-    return liveTeam(original, members, connect, limits(flags.maxSteps, flags.maxCost));
+    const settings = await settingsFor(new Project({ ...flags, model }));
+    const connect = await openModels(settings, [model, ...modelsOf({ members })], !!flags.maxCost);
+    return { team: liveTeam(original, members, connect, limits(flags.maxSteps, flags.maxCost)), settings };
   } catch (error) {
-    if (!(error instanceof UsageError) || flags.model !== undefined) throw error;
+    if (!(error instanceof UsageError) || chosen) throw error;
     throw new UsageError(`${error.message}\nOr replay it with another --model, or --offline.`);
   }
 }
