@@ -18,7 +18,10 @@ const isCommand = (word: string | undefined): word is string =>
   word !== undefined && Object.hasOwn(COMMANDS, word);
 
 /** Runs one command line, and gives its exit status. */
-export async function runCommand(line: string[]): Promise<ExitStatus> {
+export async function runCommand(
+  line: string[],
+  { ownsProcess }: Pick<Context, "ownsProcess">,
+): Promise<ExitStatus> {
   const args = withCommandFirst(line);
   const [name] = args;
   const flags = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
@@ -45,7 +48,7 @@ export async function runCommand(line: string[]): Promise<ExitStatus> {
     : buildApplication<Context>(buildRouteMap({ routes: COMMANDS, docs: { brief: "" } }), CONFIGURATION);
   // The parser writes to standard error only to say that the command line is wrong.
   const process = { stdout: { write: print }, stderr: { write: complain } };
-  await dispatch(app, args, { process, finish: (result) => status = result });
+  await dispatch(app, args, { process, ownsProcess, finish: (result) => status = result });
   return status;
 }
 

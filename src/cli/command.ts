@@ -2,6 +2,8 @@ import { buildCommand, type Command, type CommandContext, type TypedCommandParam
 import { EXIT, type ExitStatus, report } from "./exit.ts";
 
 export interface Context extends CommandContext {
+  /** False inside the interactive session, which needs its permissions again afterwards. */
+  ownsProcess: boolean;
   finish(status: ExitStatus): void;
 }
 
@@ -9,6 +11,8 @@ interface Declaration<Flags extends Record<string, unknown>, Args extends unknow
   brief: string;
   /** What follows the command's name. Its help opens with these. */
   examples: string[];
+  /** Any other command gives up that permission as it starts. */
+  startsPrograms?: true;
   parameters: NoInfer<TypedCommandParameters<Flags, Args, Context>>;
   /** The code that does the work, loaded only when the command runs. */
   action(): Promise<(flags: Flags, ...args: Args) => ExitStatus | void | Promise<ExitStatus | void>>;
@@ -21,12 +25,13 @@ export function examplesOf(command: Command<Context>): string[] {
 }
 
 export function command<Flags extends Record<string, unknown>, Args extends unknown[]>(
-  { brief, examples, parameters, action }: Declaration<Flags, Args>,
+  { brief, examples, startsPrograms, parameters, action }: Declaration<Flags, Args>,
 ): Command<Context> {
   const built = buildCommand<Flags, Args, Context>({
     docs: { brief },
     parameters,
     async func(flags, ...args) {
+      if (this.ownsProcess && !startsPrograms) Deno.permissions.revokeSync({ name: "run" });
       this.finish(await action().then((act) => act(flags, ...args)).catch(report) ?? EXIT.done);
     },
   });

@@ -9,6 +9,7 @@ export const run = command({
     '-c "Now add a test for it"',
     '"Review this change" - < change.diff',
   ],
+  startsPrograms: true,
   parameters: {
     flags: { ...agentFlags, json: toggle("Print the whole run as JSON in place of the answer") },
     aliases: agentAliases,

@@ -32,7 +32,7 @@ function sameAs(name: string, split = words): SlashCommand["act"] {
       ...["doctor", "replay"].includes(name) && session.flags.trust ? ["--trust"] : [],
     ];
     using _lent = session.keyboard.lend();
-    await runCommand([name, "-C", session.project.root, ...shared, ...args]);
+    await runCommand([name, "-C", session.project.root, ...shared, ...args], { ownsProcess: false });
   };
 }
 
