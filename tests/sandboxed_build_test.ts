@@ -64,7 +64,7 @@ Deno.test("in the sandboxed build a command and a path outside end in failure co
   assert.equal(await project.exists("marker"), false);
 
   const out = await project.ivralo(["export", "--out", outside], { program });
-  assert.equal(out.code, 1);
+  assert.equal(out.code, 2);
   assert.doesNotMatch(out.stderr, /bug|\n\s+at /);
   assert.equal(await project.read(outside), "private");
 });

@@ -93,7 +93,7 @@ const BROKEN = {
 };
 
 for (const [kind, broken] of Object.entries(BROKEN)) {
-  Deno.test(`a ${kind} endpoint costs a run one warning, and fails doctor's row`, async () => {
+  Deno.test(`an endpoint that is ${kind} costs a run one warning, and fails doctor's row`, async () => {
     await using project = await tempProject();
     using collector = mockCollector(broken.answer);
     const env = { ...collector.env, ...broken.env };

@@ -1,5 +1,64 @@
-import { UsageError } from "../../record/failure.ts";
+import { LEAD } from "../../agent/member.ts";
+import { ownModel } from "../../agent/roster.ts";
+import { type Check, examine, PATIENCE_MS } from "../../doctor/check.ts";
+import { checkDisk } from "../../doctor/disk.ts";
+import { describeHistory } from "../../doctor/history.ts";
+import { checkMcp } from "../../doctor/mcp.ts";
+import { checkModels } from "../../doctor/model.ts";
+import { checkOllama } from "../../doctor/ollama.ts";
+import { checkPermissions } from "../../doctor/permissions.ts";
+import { describeSettings } from "../../doctor/settings.ts";
+import { checkTracing } from "../../doctor/tracing.ts";
+import type { Step } from "../../record/run.ts";
+import { parseModelId, providerAccess } from "../../settings/model-settings.ts";
+import { jsonText } from "../../views/json.ts";
+import { renderChecks } from "../../views/terminal/doctor.ts";
+import { checkSandbox } from "../../workspace/sandbox/check.ts";
+import { EXIT, type ExitStatus } from "../exit.ts";
+import { stdout } from "../output.ts";
+import { Project } from "../project.ts";
+import { historyHealth, readHistory } from "../wiring/history.ts";
+import { mainModel, namedModel } from "../wiring/models.ts";
+import { shellSettings } from "../wiring/shell.ts";
 
-export function doctor(_flags: { json?: boolean; trust?: boolean; directory?: string }): Promise<void> {
-  throw new UsageError("This command is not built yet.");
+const RECENT_RUNS = 10;
+
+export async function doctor(
+  flags: { json?: boolean; trust?: boolean; directory?: string },
+): Promise<ExitStatus> {
+  const checks = await examine(await checksOf(new Project(flags)));
+  stdout.line(flags.json ? jsonText({ checks }) : renderChecks(checks, stdout.style));
+  return checks.every(({ ok }) => ok) ? EXIT.done : EXIT.failed;
+}
+
+async function checksOf(project: Project): Promise<Record<string, Check>> {
+  const { settings, values, untrusted, problems } = await project.survey();
+  const { variables, config: { team } } = settings;
+  const memberModels = (): string[] => Object.keys(team).flatMap((name) => ownModel(name, team) ?? []);
+  const health = historyHealth(project, PATIENCE_MS / 2);
+  return {
+    disk: (signal) => checkDisk(project.root, health, signal),
+    ollama(signal) {
+      // With no model named, a run looks for one on Ollama.
+      const lead = namedModel(settings, ownModel(LEAD, team)) ?? "ollama/any";
+      const access = providerAccess(variables, "ollama", parseModelId(lead, "The model").provider);
+      const isNeeded = [lead, ...memberModels()].some((id) => id.startsWith("ollama/"));
+      return checkOllama({ access, isNeeded, recentSteps: () => recentSteps(project) }, signal);
+    },
+    tracing: () => checkTracing(variables),
+    model: async (signal) =>
+      checkModels(variables, await mainModel(settings, ownModel(LEAD, team)), memberModels(), signal),
+    history: async () => describeHistory(await health),
+    sandbox: () => checkSandbox(shellSettings(project, settings)),
+    permissions: checkPermissions,
+    settings: () => describeSettings(values, untrusted, problems),
+    mcp: (signal) => checkMcp(project, settings, signal),
+  };
+}
+
+async function recentSteps(project: Project): Promise<Step[]> {
+  await using history = await readHistory(project);
+  const summaries = await history?.runs({ withoutReplays: true, limit: RECENT_RUNS }) ?? [];
+  const runs = await Promise.all(summaries.map(({ id }) => history?.run(id)));
+  return runs.flatMap((run) => run?.steps ?? []);
 }

@@ -13,13 +13,19 @@ import type { Settings } from "../../settings/settings.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { stderr } from "../output.ts";
 
-/** The lead's model as `PROVIDER/NAME`: the flag's, the settings', or one that a local Ollama has. */
-export async function mainModel({ variables }: Settings, flag: string | undefined): Promise<string> {
+/** The lead's model as `PROVIDER/NAME`, where the flag or the settings name one. */
+export function namedModel({ variables }: Settings, flag: string | undefined): string | undefined {
   if (flag !== undefined) return parseModelId(flag, "--model").id;
   const variable = variables.find("IVRALO_MODEL");
-  if (variable) return parseModelId(variable.value, `IVRALO_MODEL in ${variable.layer.origin}`).id;
+  return variable && parseModelId(variable.value, `IVRALO_MODEL in ${variable.layer.origin}`).id;
+}
 
-  const access = providerAccess(variables, "ollama", "ollama");
+/** The lead's model: the named one, or else one that a local Ollama has. */
+export async function mainModel(settings: Settings, flag: string | undefined): Promise<string> {
+  const named = namedModel(settings, flag);
+  if (named) return named;
+
+  const access = providerAccess(settings.variables, "ollama", "ollama");
   const name = await chooseModel(access);
   if (name) {
     stderr.line(
