@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
+import { mockCollector } from "../support/collector.ts";
 import { calls, says, scriptedModel } from "../support/model.ts";
 import { IVRALO, tempProject, until } from "../support/project.ts";
+import { delegates } from "../support/team.ts";
 import { terminal } from "../support/tmux.ts";
 
 const PROMPT = /\n>$/;
@@ -99,6 +101,29 @@ Deno.test("always is remembered, type-ahead approves nothing, and /model and /ne
   await screen.shows(/Fresh\.[^]*\n>$/);
   const { body } = model.requests.at(-1);
   assert.deepEqual([body.model, body.messages.length], ["other", 2]);
+});
+
+Deno.test("two runs of one session are two traces, each one tree, and /doctor and /why work there", async () => {
+  await using project = await tempProject();
+  const teamRun = [delegates("researcher", "look"), says("looked"), says("It is 42.")];
+  await using model = scriptedModel([...teamRun, ...teamRun]);
+  using collector = mockCollector();
+  await using screen = await terminal(project, { ...model.env, ...collector.env });
+  await screen.enter("$IVRALO --no-sandbox");
+  await screen.shows(PROMPT);
+  for (const message of ["one", "two"]) {
+    await screen.enter(message);
+    await screen.shows(new RegExp(`> ${message}\\n[^]*see /trace[^]*\\n>$`));
+  }
+  await until(() => collector.spans().length === 14);
+  const traces = [...Map.groupBy(collector.spans(), ({ traceId }) => traceId).values()];
+  const roots = (spans) => spans.filter((span) => !spans.some(({ spanId }) => spanId === span.parentSpanId));
+  assert.deepEqual(traces.map((spans) => [spans.length, roots(spans).length]), [[7, 1], [7, 1]]);
+
+  await screen.enter("/why 42");
+  await screen.shows(/unsupported[^]*\n>$/);
+  await screen.enter("/doctor");
+  await screen.shows(/tracing +ok[^]*\nmcp +ok.*\n\n>$/);
 });
 
 Deno.test("`run` asks in a terminal too", async () => {
