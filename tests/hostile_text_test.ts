@@ -6,6 +6,8 @@ import { sessionPage, tracePage } from "../src/views/html/page.tsx";
 import { jsonText, runJson } from "../src/views/json.ts";
 import { quoted } from "../src/views/markdown-text.ts";
 import { sessionMarkdown } from "../src/views/markdown.ts";
+import { ended, underWay } from "../src/views/terminal/activity.ts";
+import { renderQuestion } from "../src/views/terminal/approval.ts";
 import { renderRequest } from "../src/views/terminal/request.ts";
 import { renderSteps } from "../src/views/terminal/step.ts";
 import { style } from "../src/views/terminal/style.ts";
@@ -110,6 +112,12 @@ Deno.test("hostile text in every field sends the terminal no code, and forges no
         ...renderSteps(run.steps, plain, "alone"),
         ...modelSteps(run).map((step) => renderRequest(step, step.request.added, "request 1 of 1", plain)),
         jsonText(runJson(run, findings)),
+        ...run.steps.flatMap((step) => [underWay(step, step.name, 0, plain), ...ended(step, plain)]),
+        ...run.steps.filter(({ kind }) => kind === "tool").flatMap(({ member, decision, output, diff }) =>
+          [{ kind: "command", command: output }, { kind: "write", path: output }].map((action) =>
+            renderQuestion({ member, action, decision, preview: diff }, plain)
+          )
+        ),
       ];
       for (const view of views) assert.doesNotMatch(view, CONTROL_CODE);
       for (const trace of traces) {

@@ -69,13 +69,12 @@ function Growth(
     return `M${place(start)} 100${stairs.join("")}H${place(end)}V100`;
   });
   return (
-    <svg y={HEADROOM} height={HEIGHT} viewBox="0 0 100 100" preserveAspectRatio="none">
-      <path class="growth" d={areas.join("")} />
-      {showsWindow && (
-        <path class="window" d={`M0 ${level(window)}H100`}>
-          <title>{`The window: ${thousands(window)} tokens`}</title>
-        </path>
-      )}
-    </svg>
+    <>
+      <svg y={HEADROOM} height={HEIGHT} viewBox="0 0 100 100" preserveAspectRatio="none">
+        <path class="growth" d={areas.join("")} />
+        {showsWindow && <path class="window" d={`M0 ${level(window)}H100`} />}
+      </svg>
+      {showsWindow && <text class="words" x="4" y={HEADROOM + 13}>window: {thousands(window)}</text>}
+    </>
   );
 }

@@ -8,6 +8,7 @@ import type { RunView } from "./run-view.ts";
 import { Block, Line } from "./text.tsx";
 
 const LONGEST_TITLE = 160;
+const SHORT_TASK = { characters: 240, lines: 4 };
 
 const OUTCOMES: Record<Status, string> = {
   ok: "Answered",
@@ -21,12 +22,15 @@ export function titleOf(prompt: string): string {
   return oneLine(prompt.trim().split("\n", 1)[0] ?? "", LONGEST_TITLE) || "(no task)";
 }
 
-/** The whole of a task for which a title had no room. */
+/** The whole of a task for which a title had no room. A long one must not push the failures off the screen. */
 export function Task({ prompt }: { prompt: string }): JSX.Element | null {
-  return titleOf(prompt) === prompt.trim() ? null : (
-    <div class="task-text">
+  if (titleOf(prompt) === prompt.trim()) return null;
+  const isShort = prompt.length <= SHORT_TASK.characters && prompt.split("\n").length <= SHORT_TASK.lines;
+  return (
+    <details class="task-text folded" open={isShort}>
+      <summary>The whole task</summary>
       <Block text={prompt} />
-    </div>
+    </details>
   );
 }
 
@@ -67,7 +71,7 @@ export function Totals({ view }: { view: RunView }): JSX.Element {
         <div key={name}>
           <dt>{name}</dt>
           <dd class="figure">{value}</dd>
-          <dd class="quiet">
+          <dd class={name === "Outcome" && failures > 0 ? "alarm" : "quiet"}>
             <Line text={note} width={80} />
           </dd>
         </div>

@@ -102,18 +102,16 @@ function Brand({ kind }: { kind: string }): JSX.Element {
 function ContentsRow({ view, number }: { view: RunView; number: number }): JSX.Element {
   const { run, totals } = view;
   const failures = failureCount(view);
-  const facts = [
-    plural(run.steps.length, "step"),
-    failures > 0 && plural(failures, "failure"),
-    fineDuration(totals.durationMs),
-  ];
   return (
     <a href={`#${view.anchor("top")}`}>
       <span class="quiet">{number}.</span>
       <span>
         <Text text={titleOf(run.prompt)} />
       </span>
-      <span class="quiet">{facts.filter(Boolean).join(" · ")}</span>
+      <span class="quiet">
+        {failures > 0 && <span class="alarm">{plural(failures, "failure")} ·</span>}
+        {plural(run.steps.length, "step")} · {fineDuration(totals.durationMs)}
+      </span>
       <Outcome status={run.status} />
     </a>
   );

@@ -30,7 +30,10 @@ function Failures({ view }: { view: RunView }): JSX.Element | null {
   if (fatal) listed.unshift(fatal);
   const roleOf = (step: Step): string => {
     if (step === fatal) return "ended the run";
-    return step === failed[0] && failed.length > 1 ? "first failure" : "";
+    const isRetried = step.kind === "model" && step.retryWaitMs !== undefined;
+    return [step === failed[0] && failed.length > 1 && "first failure", isRetried && "retried"].filter(
+      Boolean,
+    ).join(", ");
   };
   const more = failed.filter((step) => !listed.includes(step)).length;
   return (

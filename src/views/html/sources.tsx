@@ -51,7 +51,7 @@ function Support({ claim, view }: { claim: Claim; view: RunView }): JSX.Element 
       {verdict === "unsupported" && (
         <p class="quiet">
           {nearest
-            ? `The nearest, but ${SHORTFALL_WORDS[nearest.shortfall]}:`
+            ? `The nearest (${SHORTFALL_WORDS[nearest.shortfall]}):`
             : "Nothing that the model was shown comes near it."}
         </p>
       )}

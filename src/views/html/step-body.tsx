@@ -14,6 +14,8 @@ import { Block, Folded, Labelled, Line, Text } from "./text.tsx";
 
 /** A subject up to this long is all there in the step's row, on any screen. */
 const SHORT_SUBJECT = 24;
+/** The two lines of a diff that name the file, as the step's row does. */
+const FILE_HEADER = /^--- .*\n\+\+\+ .*\n/;
 
 function Field(
   { label, text, isDiff }: { label: string; text?: string | null; isDiff?: boolean },
@@ -128,7 +130,7 @@ export function ToolBody({ step }: { step: ToolStep }): JSX.Element {
       <Failure step={step} />
       {oneLine(subject, SHORT_SUBJECT) !== subject && <Field label={label} text={subject} />}
       {fields(named)}
-      <Field label="edit" text={step.diff} isDiff />
+      <Field label="edit" text={step.diff?.replace(FILE_HEADER, "")} isDiff />
       {inDiff.length > 0 && <Folded label="The edit's arguments">{fields(inDiff)}</Folded>}
       {isReport
         ? (

@@ -105,7 +105,7 @@ function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view
         {step.masked && <mark class="masked">redacted</mark>}
         {hasFinding && <span class="flag">finding</span>}
         {step.failure
-          ? <span class="code">{step.failure.code}</span>
+          ? <span class={failedItself(step) ? "code" : "code passed-up"}>{step.failure.code}</span>
           : <span class="usage">{amount(step)}</span>}
       </span>
       <span class="time">{ms === null ? "open" : fineDuration(ms)}</span>

@@ -83,6 +83,6 @@ function inThree(text: string, times: number): string[] {
 
 function diffLine(line: string): JSX.Element {
   const text = <Text text={line} />;
-  if (/^(@@|\+\+\+ |--- )/.test(line)) return <span class="hunk">{text}</span>;
+  if (line.startsWith("@@")) return <span class="hunk">{text}</span>;
   return line.startsWith("+") ? <ins>{text}</ins> : line.startsWith("-") ? <del>{text}</del> : text;
 }
