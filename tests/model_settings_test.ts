@@ -82,6 +82,17 @@ Deno.test("a model of ivralo.json that the server does not have is named with it
   assert.equal(model.requests[1].headers.get("authorization"), null, "another provider's key stays away");
 });
 
+Deno.test("IVRALO_API_KEY does not follow --model to another provider", async () => {
+  await using project = await tempProject();
+  await using model = scriptedModel(() => says("ok"));
+  const env = { OPENAI_BASE_URL: `${model.origin}/v1`, IVRALO_API_KEY: "the-key" };
+  for (const IVRALO_MODEL of ["anthropic/m", "OpenAI/other", ""]) {
+    await project.ivralo(["run", "-m", "openai/m", "go"], { env: { ...env, IVRALO_MODEL } });
+  }
+  const sent = model.requests.map(({ headers }) => headers.get("authorization"));
+  assert.deepEqual(sent, [null, "Bearer the-key", "Bearer the-key"]);
+});
+
 Deno.test("a model is checked without asking it anything", async () => {
   const listing = (...ids) => ({ "/v1/models": { data: ids.map((id) => ({ id })) } });
   const check = (env) => checkModel(settingsOf(env), new AbortController().signal);

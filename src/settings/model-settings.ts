@@ -69,13 +69,21 @@ export function providerAccess(
 ): Pick<ModelSettings, "address" | "key"> {
   const { address, variable } = providerAddress(variables, provider, mainProvider);
   const sendable = variables.sendableTo(address, variable);
-  const keyName = [...provider === mainProvider ? ["IVRALO_API_KEY"] : [], ...PROVIDERS[provider].keys]
+  const isMainKeyItsOwn = provider === mainProvider &&
+    (variable === "IVRALO_BASE_URL" || !isKeyAnothers(sendable, provider));
+  const keyName = [...isMainKeyItsOwn ? ["IVRALO_API_KEY"] : [], ...PROVIDERS[provider].keys]
     .find((name) => sendable.find(name));
   return {
     address,
     key: keyName &&
       sendable.read(keyName, "a key of plain letters, digits and signs. Copy it again", cleanKey),
   };
+}
+
+/** Whether `IVRALO_API_KEY` was set beside a model of another provider, as it is after `--model` or `/model`. */
+function isKeyAnothers(variables: Variables, provider: Provider): boolean {
+  const beside = variables.find("IVRALO_API_KEY")?.layer.values.IVRALO_MODEL?.trim().toLowerCase();
+  return beside ? !beside.startsWith(`${provider}/`) : false;
 }
 
 /** A provider's address, and the variable that holds it, if it is set. */
