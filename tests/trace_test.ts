@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { calls, fails, says, scriptedModel } from "./support/model.ts";
+import { calls, fails, modelSteps, says, scriptedModel } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 
 Deno.test("--request N --raw is what the server received, in a long run and in those that follow it", async () => {
@@ -16,7 +17,12 @@ Deno.test("--request N --raw is what the server received, in a long run and in t
   for (const script of scripts) {
     const { requests } = await project.run(script, ["-s", "long"]);
     assert.equal(requests.length, script.length);
-    for (const [i, { raw }] of requests.entries()) {
+    assert.deepEqual(
+      modelSteps(await project.json(["trace"])).map((step) => step.request_sha256),
+      requests.map(({ raw }) => hash("sha256", raw)),
+    );
+    // Each one printed is a start of the program, so the long run's are sampled.
+    for (const [i, { raw }] of [...requests.entries()].filter(([i]) => i < 3 || i % 50 === 0)) {
       const { bytes } = await project.ivralo(["trace", "--request", String(i + 1), "--raw"]);
       assert.equal(Buffer.compare(bytes, raw), 0, `request ${i + 1}`);
     }
