@@ -63,7 +63,7 @@ Deno.test(".ivralo is made by a run alone, for its owner, and ignores itself in 
 });
 
 Deno.test({
-  name: "an .ivralo that came with the clone is closed to other users",
+  name: "an .ivralo that came with the clone is closed to other users and to git",
   ignore: Deno.build.os === "windows",
   async fn() {
     await using project = await tempProject({ ".ivralo/.gitignore": "!history.db\n" });

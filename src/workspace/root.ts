@@ -37,8 +37,10 @@ export function dataFolder(root: string): string {
 export function makeDataFolder(root: string): string {
   const folder = dataFolder(root);
   const ignoreFile = join(folder, ".gitignore");
-  // A full disk or a kill may have left it empty.
-  if (!entryAt(ignoreFile)?.size) {
+  const entry = entryAt(ignoreFile);
+  // A full disk or a kill may have left it empty, and a clone may bring one that lets the history into git.
+  if (!entry?.isFile || Deno.readTextFileSync(ignoreFile) !== "*\n") {
+    if (entry?.isSymlink) Deno.removeSync(ignoreFile);
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(ignoreFile, "*\n");
   }
