@@ -6,8 +6,10 @@ import type { Pace } from "../pace.ts";
 import { entryAt, makeDataFolder } from "../root.ts";
 
 const FORMAT = 1;
+const ATTEMPTS = 3;
 const LOCK_POLL_MS = 50;
-const SQLITE_FULL = 13;
+/** The second is for an id that damage has made too large for JavaScript. */
+const INDEX_FAULTS = ["ERR_SQLITE_ERROR", "ERR_OUT_OF_RANGE"];
 
 /** An entry's rowid is its file's or run's id, shifted by this much, plus its place there. */
 export const PLACE_BITS = 20;
@@ -22,22 +24,18 @@ const TABLES = `
   pragma user_version = ${FORMAT};
 `;
 
-/** Has the index to itself while `use` runs. If the index proves damaged, `use` runs again on a new one. */
+/** Has the index to itself while `use` runs. If it proves damaged or is deleted, `use` runs again on a new one. */
 export async function withIndex<T>(
   root: string,
   pace: Pace,
   use: (db: DatabaseSync) => Promise<T>,
 ): Promise<T> {
-  const path = join(makeDataFolder(root), "index.db");
-  const files = [path, `${path}-journal`];
-  // A cloned repository may have put links in their place.
-  removeAll([...files, `${path}.lock`].filter((file) => !entryAt(file)?.isFile));
-  using lock = Deno.openSync(`${path}.lock`, { create: true, write: true });
-  while (!lock.tryLockSync(true)) {
-    await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
-    await pace("waiting for another search to bring the index up to date");
-  }
-  for (let isNew = false;; isNew = true) {
+  for (let attempt = 1;; attempt++) {
+    const path = join(makeDataFolder(root), "index.db");
+    const files = [path, `${path}-journal`];
+    // A cloned repository may have put links in their place.
+    removeAll([...files, `${path}.lock`].filter((file) => entryAt(file)?.isFile === false));
+    using _ = await locked(`${path}.lock`, pace);
     try {
       using db = new DatabaseSync(path);
       db.exec("pragma synchronous = normal; pragma trusted_schema = off; pragma temp_store = memory");
@@ -46,13 +44,28 @@ export async function withIndex<T>(
       }
       return await use(db);
     } catch (error) {
-      if (!(error instanceof Error && "errcode" in error)) throw error;
-      if (error.errcode === SQLITE_FULL) {
+      const { code = "", message } = error as Error & { code?: string };
+      if (!INDEX_FAULTS.includes(code)) throw error;
+      // node:sqlite gives many of its errors no number, only SQLite's words.
+      if (message.includes("disk is full")) {
         throw new Failed("RESOURCE_EXHAUSTED", `The disk has no room for the index in ${path}. Free some.`);
       }
-      if (isNew) throw new Failed("UNAVAILABLE", `Cannot make the index in ${path}: ${error.message}.`);
+      if (attempt === ATTEMPTS) {
+        throw new Failed("UNAVAILABLE", `Cannot make the index in ${path}: ${message}.`);
+      }
       removeAll(files);
     }
+  }
+}
+
+/** Holds a lock until the file is closed, or this process dies. */
+async function locked(path: string, pace: Pace): Promise<Deno.FsFile> {
+  while (true) {
+    const lock = Deno.openSync(path, { create: true, write: true });
+    if (lock.tryLockSync(true)) return lock;
+    lock.close();
+    await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
+    await pace("waiting for another search to bring the index up to date");
   }
 }
 

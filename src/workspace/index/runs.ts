@@ -24,6 +24,8 @@ export interface RunSearch {
 }
 
 type Row = { seq: number; id: string };
+/** A run, the place of the first of its texts that match, and how many do. */
+type Match = { id: string; first: number; count: number };
 
 /** The runs in which one text holds every word of the query, newest first. */
 export function searchRuns(root: string, history: RunSource, search: RunSearch, pace: Pace): Promise<Hit[]> {
@@ -31,20 +33,17 @@ export function searchRuns(root: string, history: RunSource, search: RunSearch, 
   return withIndex(root, pace, async (db) => {
     await refresh(db, history, pace);
     const rows = db.prepare(`
-      select id, run_texts.rowid & ${2 ** PLACE_BITS - 1} as place
+      select id, min(run_texts.rowid & ${2 ** PLACE_BITS - 1}) as first, count(*) as count
       from run_texts cross join runs on seq = run_texts.rowid >> ${PLACE_BITS}
-      where run_texts match :match and (:session is null or session = :session) order by run_texts.rowid desc
-    `).iterate({ match: matchExpression(query, "AND"), session }) as Iterable<{ id: string; place: number }>;
-    const places = new Map<string, number[]>();
-    for (const { id, place } of rows) {
-      if (places.size === limit && !places.has(id)) break;
-      places.getOrInsert(id, []).push(place);
-    }
+      where run_texts match :match and (:session is null or session = :session)
+      group by seq order by seq desc
+    `).iterate({ match: matchExpression(query, "AND"), session }) as Iterable<Match>;
     const hits: Hit[] = [];
-    for (const [id, found] of places) {
+    for (const { id, first, count } of rows) {
+      // A shared history may have been pruned from another machine.
       const run = await history.run(id);
-      const text = run && runTexts(run)[found.at(-1)!];
-      if (text) hits.push({ run, ...bestLine(text, query), others: found.length - 1 });
+      const text = run && runTexts(run)[first];
+      if (text && hits.push({ run, ...bestLine(text, query), others: count - 1 }) === limit) break;
     }
     return hits;
   });
