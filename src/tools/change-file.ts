@@ -81,7 +81,7 @@ function change(target: Target, wanted: Splice[], done: string): Change {
       const source = { file, hash: await sha256(bytes) };
       // Nothing is awaited from this check to the write, so no other member comes between them.
       if (!isAsItWas(target)) throw changedSince(file, "this call was made");
-      if (isSame) return { output: `${file} has this content already.`, source };
+      if (isSame) return { output: `${file} has this text already. Its line ends stay as they are.`, source };
       const isShared = (entryAt(path)?.nlink ?? 1) > 1;
       save(path, file, bytes);
       return {

@@ -5,8 +5,8 @@ import { defineTool } from "./tool.ts";
 
 export const editFile = defineTool({
   name: "edit_file",
-  description:
-    "Replace old_text with new_text in a file. old_text must match exactly and once, without line numbers.",
+  description: "Replace old_text with new_text in a file. Copy old_text exactly, without line numbers, " +
+    "and enough of it to match once.",
   input: z.strictObject({
     path: z.string().min(1),
     old_text: z.string().min(1, "give the text to replace, or use write_file for a new file"),

@@ -43,10 +43,15 @@ async function get(url: URL, signal: AbortSignal): Promise<Reply> {
   if (ok && !BINARY_TYPE.test(type)) return { type, bytes: await limited(body, url) };
   await body?.cancel();
   if (ok) throw notText(url, type);
-  if (location && REDIRECTS.includes(status)) return { location };
+  if (location && REDIRECTS.includes(status)) return { location: escapedBytes(location) };
   const code = STATUS_CODES[status] ?? (status >= 400 && status < 500 ? "INVALID_ARGUMENT" : "UNAVAILABLE");
   const advice = status === 429 || status >= 500 ? "Try later, or use another source." : "Check the address.";
   throw new Failed(code, `${url} answered HTTP ${status}. ${advice}`);
+}
+
+/** A header has a character for each byte, which a URL would take for a letter and encode again. */
+function escapedBytes(header: string): string {
+  return header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
 }
 
 async function limited(body: Response["body"], url: URL): Promise<Uint8Array<ArrayBuffer>> {

@@ -10,11 +10,11 @@ const MOST_NAMED = 3;
 
 export const grep = defineTool({
   name: "grep",
-  description: "Find the lines that match a regular expression, as file:line:text. (?i) ignores case.",
+  description: "Find lines in the workspace's files, as file:line:text.",
   input: z.strictObject({
-    pattern: z.string().min(1).max(2000),
-    path: z.string().optional(),
-    glob: z.string().max(1000).optional(),
+    pattern: z.string().min(1).max(2000).describe("Text or a regular expression. (?i) in front ignores case"),
+    path: z.string().optional().describe("A file or folder. Leave out to search all"),
+    glob: z.string().max(1000).optional().describe("Such as *.ts"),
   }),
   parallel: true,
   plan({ pattern, path = ".", glob }, context) {
@@ -48,6 +48,7 @@ async function matchingLines(pattern: string, scope: Scope, room: number): Promi
 
 function noMatches(pattern: string, files: number): string {
   if (files === 0) return "No files to search. Check the path and the glob.";
+  if (/\w\\\|\w/.test(pattern)) return "No matches. For a or b, write a|b without a backslash.";
   return /\n|\\n/.test(pattern) ? "No matches. A pattern sees one line at a time." : "No matches.";
 }
 

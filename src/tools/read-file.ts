@@ -10,11 +10,11 @@ const MOST_LINES = 2000;
 
 export const readFile = defineTool({
   name: "read_file",
-  description: "Read a text file, with line numbers.",
+  description: "Read a text file. Each line comes after its number and a tab.",
   input: z.strictObject({
     path: z.string().min(1),
     from_line: z.int().min(0).optional(),
-    lines: z.int().min(1).optional(),
+    lines: z.int().min(1).optional().describe("How many. Leave out to read all"),
   }),
   parallel: true,
   plan({ path, from_line, lines = MOST_LINES }, context) {

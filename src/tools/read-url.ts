@@ -54,6 +54,8 @@ function part(text: string, first: number, room: number): string {
   const isWhole = lines.slice(first - 1).every((line) => page.add(line));
   return page.text(
     lines.length === 0 && "The page has no text. It may need scripts to show any.",
+    page.lines.some((line) => line.includes("\ufffd")) &&
+      "\ufffd stands for a letter that could not be decoded.",
     !isWhole && `The page has ${lines.length} lines. Go on with from_line ${first + page.lines.length}.`,
   );
 }

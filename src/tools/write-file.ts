@@ -5,8 +5,11 @@ import { defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
-  description: "Create a file, or replace all of one that you have read.",
-  input: z.strictObject({ path: z.string().min(1), content: z.string() }),
+  description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
+  input: z.strictObject({
+    path: z.string().min(1).refine((path) => !path.endsWith("/"), "end it with the file's name, not a slash"),
+    content: z.string(),
+  }),
   plan({ path, content }, context) {
     const target = locate(context.root, path);
     return changePlan(target, ({ rewrite }) => rewrite(target, content, context));

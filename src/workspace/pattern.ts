@@ -45,6 +45,8 @@ const TOKEN = /\\[pPk][{<][^}>]*[}>]|\\.|\(\?P?<\w+>|\[\^?(?:\[:\w+:\]|\\.|[^\\\
 
 /** `f(x)`, `a[0]` and `$HOME` are regular expressions, but hardly meant as such. */
 const MAY_BE_CODE = /^(?!.*[\\|]).*(\w[([]|\$[\w{(])/s;
+/** As a regular expression it would match every line. */
+const LOGICAL_OR = /(?<!\\)\|\|/;
 
 export function compilePattern(written: string): Pattern {
   const [, flags = "", body = ""] = written.match(/^(?:\(\?([imsu]+)\))?(.*)$/s)!;
@@ -52,7 +54,7 @@ export function compilePattern(written: string): Pattern {
   const mode = (ignoresCase ? "i" : "") + (/\\p\{|[\ud800-\udfff]/i.test(body) ? "u" : "");
   const sourceOf = (part: string): string | undefined => {
     const source = translated(part, ignoresCase);
-    return isValid(source, mode) ? source : undefined;
+    return isValid(source, mode) && !LOGICAL_OR.test(part) ? source : undefined;
   };
   // What is no regular expression is code as it stands, such as `foo(` or `foo(|bar(`.
   const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Failed, failureOf } from "../record/failure.ts";
 import { randomHex } from "../record/hash.ts";
 import { entryAt } from "./root.ts";
@@ -16,7 +16,7 @@ export function save(path: string, name: string, bytes: Uint8Array): void {
     // A rename asks only the folder's permission.
     if (old) Deno.openSync(path, { write: true }).close();
     if (old?.mode && !(old.mode & WRITE_BITS)) throw new Failed("PERMISSION_DENIED", "it is read-only");
-    Deno.mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     Deno.writeFileSync(copy, bytes, { createNew: true, mode: old ? 0o600 : undefined });
     flush(copy);
     if (old && Deno.build.os !== "windows") inherit(copy, old);
@@ -30,6 +30,14 @@ export function save(path: string, name: string, bytes: Uint8Array): void {
       `Cannot write ${name}: ${cause}. Nothing changed.`,
     );
   }
+}
+
+function makeFolder(path: string): void {
+  const entry = entryAt(path);
+  if (entry?.isDirectory) return;
+  if (entry) throw new Failed("INVALID_ARGUMENT", `${basename(path)} is a file, not a folder`);
+  makeFolder(dirname(path));
+  Deno.mkdirSync(path, { recursive: true });
 }
 
 function flush(path: string): void {

@@ -37,7 +37,7 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
   if (!info.isDirectory) return;
 
   const top = name === "." ? "" : `${name}/`;
-  const byGlob = globFilter(scope.glob, top);
+  const byGlob = globFilter(scope.glob?.replace(`${root}/`, "./"), top);
   const above = Ignored.above(root, top);
   // Whoever names a folder whose every file is ignored wants to see them all the same.
   const isOutright = top !== "" && above.inside(top).has(`${top}\0`);
