@@ -36,6 +36,14 @@ export function setAsideIntruders(root: string, gaps: Gap[]): CommandResult["set
   return setAside;
 }
 
+/**
+ * What appears between two commands may be the user's, or a background process's. But git never puts a
+ * `commondir` where there was none, and one would have it take hooks and config from somewhere else.
+ */
+export function setAsideLatecomers(root: string, gaps: Gap[] = []): void {
+  setAsideIntruders(root, gaps.filter(({ path }) => basename(path) === "commondir"));
+}
+
 function linkAt(path: string): string | undefined {
   return attempt(() => Deno.readLinkSync(path));
 }

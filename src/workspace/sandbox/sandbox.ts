@@ -8,7 +8,7 @@ import { resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
 import type { CommandResult, ShellSettings } from "../shell.ts";
 import { bubblewrapArguments, hostSockets, isInSight, isReplaced } from "./bubblewrap.ts";
-import { gapsOf, setAsideIntruders } from "./intruders.ts";
+import { type Gap, gapsOf, setAsideIntruders, setAsideLatecomers } from "./intruders.ts";
 import { isWritable, type Layout, layoutOf } from "./layout.ts";
 import { cacheVariables, copyNpmSettings, makeCacheFolder } from "./own-folders.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
@@ -26,12 +26,13 @@ export interface Enclosure {
 /** How long a look at the host holds, unless a folder around a protected file changes. */
 const SURVEY_MS = 1000;
 /** A folder's time moves in ticks, so a change this recent may have a second one hidden behind it. */
-const TICK_MS = 20;
+const tickOf = (time: number): number => time % 1000 === 0 ? 2000 : 20;
 
 interface Survey {
   enclosure: Enclosure;
   /** Differs where a running sandbox is no longer right: a mount is lost when the host replaces its file. */
   identity: string;
+  gaps: Gap[];
   folders: string[];
   times: string | undefined;
 }
@@ -85,12 +86,14 @@ export class Sandbox {
     }
     const last = this.#survey;
     if (!isOld && last?.times && last.times === changeTimes(last.folders)) return last.enclosure;
+    setAsideLatecomers(this.settings.root, last?.gaps);
     const survey = this.#survey = this.#lookAtHost();
     if (survey.identity === last?.identity) survey.enclosure = last.enclosure;
     return survey.enclosure;
   }
 
   close(): void {
+    setAsideLatecomers(this.settings.root, this.#survey?.gaps);
     attempt(() => Deno.removeSync(this.#temporary, { recursive: true }));
   }
 
@@ -107,6 +110,7 @@ export class Sandbox {
     const folders = [...new Set([...layout.readOnly, ...layout.hidden].map(dirname))].filter(entryAt);
     const gaps = gapsOf(layout);
     return {
+      gaps,
       folders,
       times: changeTimes(folders),
       identity: paths.map((path) => `${path} ${identityOf(path)}`).join("\n"),
@@ -132,11 +136,11 @@ function makeTemporaryFolder(): string {
 /** An inode's number alone will not do: a file that is saved twice may get its old one back. */
 function identityOf(path: string): string {
   const entry = attempt(() => Deno.statSync(path));
-  return `${entry?.ino} ${(entry?.isDirectory ? entry.birthtime : entry?.ctime)?.getTime()}`;
+  return `${entry?.ino} ${(entry?.birthtime ?? (entry?.isFile ? entry.mtime : null))?.getTime()}`;
 }
 
 /** When each folder's list of names last changed. Undefined where that cannot be relied on yet. */
 function changeTimes(folders: string[]): string | undefined {
-  const times = folders.map((folder) => entryAt(folder)?.ctime?.getTime() ?? 0);
-  return Math.max(...times) < Date.now() - TICK_MS ? times.join() : undefined;
+  const times = folders.map((folder) => entryAt(folder)?.mtime?.getTime() ?? 0);
+  return times.every((time) => time + tickOf(time) < Date.now()) ? times.join() : undefined;
 }
