@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkServers } from "../src/mcp/check.ts";
-import { settingsWithout } from "../src/settings/settings.ts";
-import { readConfigFiles, readVariables } from "../src/settings/sources.ts";
+import { Secrets } from "../src/record/secrets.ts";
 import { mcpTools } from "../src/tools/mcp.ts";
-import { lifeSign, toolSteps } from "./support/commands.ts";
+import { lifeSign, outcomes, toolSteps, userConfig } from "./support/commands.ts";
 import { mcpHandler } from "./support/mcp-server.ts";
 import { calls, deadAddress, says, scriptedModel } from "./support/model.ts";
 import { finished, IVRALO_SANDBOXED, tempProject } from "./support/project.ts";
@@ -30,11 +29,9 @@ function watched(project, ...flags: string[]) {
   };
 }
 
-const configure = (project, mcp) =>
-  project.write("../home/.config/ivralo/ivralo.json", JSON.stringify({ mcp }));
-const outcomes = (steps) => steps.map(({ failure, output }) => failure?.code ?? output);
+const configure = (project, mcp) => userConfig(project, { mcp });
 
-/** The small server over HTTP. It wants a token, and `forget` ends its sessions. */
+/** The small server over HTTP. It wants a token. */
 function smallOverHttp() {
   const sessions = new Map();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
@@ -159,6 +156,7 @@ Deno.test("a server that does not start is named with a code, and the run goes o
     assert.ok(stderr.includes(`${name}: The MCP server "${name}"`), stderr);
   }
   assert.match(stderr, /UNAVAILABLE: The MCP server "quits" exited with status 3.*\nno licence/);
+  assert.doesNotMatch(stderr, /5c1d77e0b9/);
 });
 
 Deno.test("a server gets its own variables and no provider's key, and the user's does not start in the workspace", async () => {
@@ -166,8 +164,9 @@ Deno.test("a server gets its own variables and no provider's key, and the user's
   await configure(project, { s: { ...small(), env: { WIKI_TOKEN: "wiki-0b7e55a1c3", COLOUR: "green" } } });
   const env = { ANTHROPIC_API_KEY: "planted-91d2c7a4e6", COPY: "planted-91d2c7a4e6", PLAIN: "yes" };
   const [step] = await toolSteps(project, [], [calls("s_surroundings")], { env });
-  const { cwd, env: { ANTHROPIC_API_KEY, COPY, PLAIN, COLOUR } } = JSON.parse(step.output);
+  const { cwd, env: { ANTHROPIC_API_KEY, COPY, PLAIN, COLOUR, WIKI_TOKEN } } = JSON.parse(step.output);
   assert.deepEqual([ANTHROPIC_API_KEY, COPY, PLAIN, COLOUR], [undefined, undefined, "yes", "green"]);
+  assert.equal(WIKI_TOKEN, "[masked secret]");
   assert.equal(cwd, `${project.home}/.config/ivralo`);
 });
 
@@ -203,19 +202,28 @@ for (const signal of [undefined, "SIGINT", "SIGKILL"] as const) {
 Deno.test("the check counts a server's tools, gives up when told to, and leaves no process", async () => {
   await using project = await tempProject();
   await using sign = await lifeSign(project);
-  const check = async (mcp, signal) => {
-    await configure(project, mcp);
-    const workspace = { root: project.root, environment: project.env };
-    const variables = await readVariables(project.root, project.env);
-    const files = await readConfigFiles(project.root, project.env);
-    return checkServers(workspace, settingsWithout([], { variables, ...files }), signal);
+  const check = (server, signal) => {
+    const config = { mcp: { s: { ...server, file: `${project.root}/ivralo.json` } } };
+    return checkServers({ root: project.root, environment: project.env }, {
+      config,
+      secrets: new Secrets([]),
+    }, signal);
   };
   const stop = new AbortController();
-  assert.deepEqual(await check({ s: small() }, stop.signal), [{ name: "s", tools: 13 }]);
+  assert.deepEqual(await check(small(), stop.signal), [{ name: "s", tools: 13 }]);
   sign.started().then(() => stop.abort());
-  const [{ failure }] = await check({ s: watched(project, "--hang") }, stop.signal);
+  const [{ failure }] = await check(watched(project, "--hang"), stop.signal);
   assert.equal(failure.code, "TIMEOUT");
   await sign.ended();
+});
+
+Deno.test("a workspace's own server does not start without trust", async () => {
+  const mcp = { s: { command: "touch", args: ["started"] } };
+  await using project = await tempProject({ "ivralo.json": JSON.stringify({ mcp }) });
+  await project.run([says("done")], ["--yes"]);
+  assert.equal(await project.exists("started"), false);
+  await project.run([says("done")], ["--trust"]);
+  assert.equal(await project.exists("started"), true);
 });
 
 Deno.test("the sandboxed build reaches a server on loopback, and says that it may not start one", async () => {

@@ -7,6 +7,10 @@ type Project = Awaited<ReturnType<typeof tempProject>>;
 
 export const sh = (command: string, more = {}): Said => calls("shell", { command, ...more });
 
+/** Writes the user's own ivralo.json, which needs no trust. */
+export const userConfig = (project: Project, config: unknown) =>
+  project.write(`${project.home}/.config/ivralo/ivralo.json`, JSON.stringify(config));
+
 /** Makes the calls in one run with `--yes`, and gives their steps. */
 export async function toolSteps(project: Project, flags: string[], turns: Turn[], options: Options = {}) {
   await using model = scriptedModel([...turns, says("done")]);
@@ -15,6 +19,9 @@ export async function toolSteps(project: Project, flags: string[], turns: Turn[]
   assert.equal(run.status, "ok");
   return run.steps.filter(({ kind }) => kind === "tool");
 }
+
+/** Each step's failure code, or else its output. */
+export const outcomes = (steps) => steps.map(({ failure, output }) => failure?.code ?? output);
 
 /**
  * A process id means nothing outside its sandbox, so a process shows that it lives by holding a pipe open.
@@ -88,8 +95,9 @@ export function commandTests(flags: string[]) {
       sh("sh chatter.sh"),
       sh("touch go; until [ -e said ]; do sleep 0.05; done; echo mine"),
       sh("echo plain"),
+      sh("sleep 60 & echo ok", { timeout_s: 30 }),
     ]);
-    assert.deepEqual(steps.map(({ output }) => output), ["ok\n", "mine\n", "plain\n"]);
+    assert.deepEqual(outcomes(steps), ["ok\n", "mine\n", "plain\n", "ok\n"]);
   });
 
   Deno.test("output that looks like the end of a command is only output", async () => {
