@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { Conversation } from "../src/agent/conversation.ts";
-import { sum, tokensOf } from "../src/agent/tokens.ts";
+import { sum, textsOf, tokensOf } from "../src/agent/tokens.ts";
 import { ContextWindow } from "../src/agent/window.ts";
 import { calls, fails, type Received, says, scriptedModel, together } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
@@ -182,4 +182,26 @@ Deno.test("whatever the turns, a request fits, holds its task and pairs calls wi
     ),
     { seed: 1, numRuns: 100 },
   );
+});
+
+Deno.test("over 2,000 turns, fitting a late request looks at no more messages than an early one", () => {
+  const conversation = new Conversation("instructions", [], "task");
+  let looks = 0;
+  conversation.messages = new Proxy(conversation.messages, { get: (list, key) => (looks++, list[key]) });
+  const window = new ContextWindow(conversation, [], { id: "m", window: 8000 });
+  const reply = { text: "", calls: [{ id: "1", name: "read_file", arguments: "{}" }] };
+  const quarters = [0, 1, 2, 3].map(() => {
+    looks = 0;
+    for (let turn = 0; turn < 500; turn++) {
+      conversation.addTurn({ name: "m", reply }, [{ callId: "1", endedAt: 1, shown: prose(50) }]);
+      window.fit();
+    }
+    return looks;
+  });
+  assert.ok(quarters[3] < 1.2 * quarters[1], String(quarters));
+
+  const { messages, leftOut } = window.fit();
+  const gone = conversation.messages.filter((message) => !messages.includes(message));
+  assert.equal(leftOut.outputs + leftOut.messages, gone.length);
+  assert.equal(leftOut.characters, sum(gone.flatMap(textsOf), (text) => text.length));
 });

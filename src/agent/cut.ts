@@ -11,9 +11,15 @@ const RECAP_WIDTH = 80;
 
 export const UNCUT: Cut = { shortened: 1, dropped: 1, task: 0 };
 
+type Bulk = Pick<LeftOut, "messages" | "characters">;
+
+const lengthOf = (texts: string[]): number => sum(texts, (text) => text.length);
+
 /** Cuts one conversation, which may grow in the meantime. */
 export class Cutter {
   readonly #shortForms = new WeakMap<Message, Message>();
+  /** Running totals after the system message, so that a cut costs no more as the conversation grows. */
+  readonly #bulks: Bulk[] = [{ messages: 0, characters: 0 }];
 
   /** An earlier prompt of over `longestPrompt` tokens is shortened as if it were tool output. */
   constructor(private messages: readonly Message[], private longestPrompt: number) {}
@@ -27,15 +33,17 @@ export class Cutter {
   }
 
   leftOut(cut: Cut): LeftOut | undefined {
-    const total = { outputs: 0, messages: 0, characters: 0 };
-    for (let i = 1; i < Math.max(cut.shortened, cut.dropped); i++) {
+    const total = { outputs: 0, ...this.#bulkBefore(cut.dropped) };
+    if (cut.task > 0 && cut.task < cut.dropped) {
+      total.messages--;
+      total.characters -= lengthOf(textsOf(this.messages[cut.task]!));
+    }
+    for (let i = cut.dropped; i < cut.shortened; i++) {
       const whole = this.messages[i]!;
-      const kept = i >= cut.dropped || i === cut.task ? textsOf(this.#at(i, cut)) : [];
+      const kept = textsOf(this.#at(i, cut));
       const lost = textsOf(whole).filter((text, place) => text !== kept[place]);
-      if (lost.length === 0) continue;
-      total.characters += sum(lost, (text) => text.length);
-      if (whole.role === "tool") total[i < cut.dropped ? "messages" : "outputs"] += lost.length;
-      else total.messages++;
+      total.characters += lengthOf(lost);
+      total[whole.role === "tool" ? "outputs" : "messages"] += lost.length;
     }
     return total.outputs + total.messages > 0 ? total : undefined;
   }
@@ -62,6 +70,16 @@ export class Cutter {
 
   size(cut: Cut, length?: number): number {
     return sum(this.kept(cut, length), tokensOf);
+  }
+
+  #bulkBefore(end: number): Bulk {
+    for (let i = this.#bulks.length; i < end; i++) {
+      const [message, { messages, characters }] = [this.messages[i]!, this.#bulks[i - 1]!];
+      const texts = textsOf(message);
+      const count = message.role === "tool" ? texts.length : 1;
+      this.#bulks.push({ messages: messages + count, characters: characters + lengthOf(texts) });
+    }
+    return this.#bulks[end - 1]!;
   }
 
   #at(i: number, { shortened, task }: Cut): Message {
