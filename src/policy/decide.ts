@@ -43,6 +43,8 @@ export function refusal({ rule, reason }: Decision, answer?: Approval["answer"])
     ? `, and nobody can approve it. ${MEND_FOR_RULE[rule] ?? "The user can allow it with --yes."}`
     : answer === "no"
     ? ", and the user said no."
+    : rule === "outside-workspace"
+    ? '. For a file of the project, give a relative path, with no leading "/".'
     : "";
   return {
     code: isNetwork ? "NETWORK_BLOCKED" : "REFUSED_BY_POLICY",
