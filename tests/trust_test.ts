@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ELSEWHERE, elsewhere } from "./support/elsewhere.ts";
-import { calls, says, scriptedModel } from "./support/model.ts";
+import { calls, fails, says, scriptedModel } from "./support/model.ts";
 import { IVRALO_SANDBOXED, tempProject } from "./support/project.ts";
 
 const KEY = "sk-users-own-0123456789abcdef";
@@ -122,6 +122,13 @@ Deno.test("a workspace's loopback address needs no trust, and gets only the work
     `Bearer ${KEY}`,
     "the user's own address gets the user's key",
   );
+});
+
+Deno.test("a local server that wants a key says where to put it", async () => {
+  await using model = scriptedModel([fails(401, { error: { message: "no key" } })]);
+  await using project = await tempProject({ ".env": `IVRALO_BASE_URL=${model.origin}/v1` });
+  const { stderr } = await project.ivralo(["run", "-m", "openai/m", "hi"], { env: { OPENAI_API_KEY: KEY } });
+  assert.match(stderr, /in the same place as the address/);
 });
 
 Deno.test("a workspace's loopback collector gets spans, but not the user's headers", async () => {

@@ -1,5 +1,6 @@
 // What a provider's error means: its failure code, whether to try again, and what to tell the user.
 import type { FailureCode } from "../record/failure.ts";
+import { isLoopback } from "../settings/address.ts";
 import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
 import { addressMend, type Fault, UNPARSED_CALL } from "./connection-faults.ts";
 
@@ -125,7 +126,8 @@ export function providerFault(
     return fault(code, `The provider asks for a wait of ${wait}: try again then.`);
   }
   if (status === 401 || BAD_KEY.test(body)) {
-    const setKey = `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY.`;
+    const where = !model.key && isLoopback(model.address) ? " in the same place as the address" : "";
+    const setKey = `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY${where}.`;
     return fault("UNAUTHENTICATED", body.includes("signin_url") ? "Run `ollama signin`." : setKey);
   }
   if (status === 403) return fault("PERMISSION_DENIED", "Check that the key may use this model.");
