@@ -86,7 +86,7 @@ export async function killRuns(count: number): Promise<string[]> {
       let [requests, since, timer] = [0, performance.now(), undefined as number | undefined];
       const arm = () => {
         if (requests !== kill?.after) return;
-        timer = setTimeout(() => child.kill("SIGKILL"), (usualMs.get(requests) ?? 50) * kill.percent / 100);
+        timer = setTimeout(() => killUnlessEnded(child), (usualMs.get(requests) ?? 50) * kill.percent / 100);
       };
       const lap = () => {
         usualMs.set(requests++, performance.now() - since);
@@ -117,6 +117,14 @@ export async function killRuns(count: number): Promise<string[]> {
     assert.deepEqual(tasks.map(({ content }) => content), listed.map(({ prompt }) => prompt));
   }
   return states;
+}
+
+function killUnlessEnded(child: Deno.ChildProcess) {
+  try {
+    child.kill("SIGKILL");
+  } catch {
+    // Its status will say that it was not killed.
+  }
 }
 
 function stateOf(run: Run | undefined) {
