@@ -17,6 +17,7 @@ const FAREWELL_MS = 1000;
 /** Names ivralo's advisory locks: "ivra" in ASCII. */
 const LOCK = sql`1769370209`;
 const OUT_OF_SPACE = "53100";
+const NOT_AUTHENTICATED = "28";
 const NOT_ALLOWED = "42501";
 
 /** History in a database that a team shares. Each project, role and login name has its own sessions. */
@@ -124,7 +125,7 @@ export class PostgresEngine implements Engine {
         "Add sslrootcert=FILE to IVRALO_DATABASE_URL, with the server's authority.",
       );
     }
-    if (state.startsWith("28")) {
+    if (state.startsWith(NOT_AUTHENTICATED) || message.startsWith("SASL")) {
       return failed("UNAUTHENTICATED", "Check the user and password in IVRALO_DATABASE_URL.");
     }
     return failed(

@@ -67,6 +67,18 @@ Deno.test("last, default and prune reach only one's own runs, and an id opens an
   assert.equal(await project.exists(".ivralo/history.db"), false);
 });
 
+Deno.test("a role with the grants of the manual has sessions of its own", async () => {
+  await using project = await tempProject();
+  const url = await newDatabase();
+  await project.run([says("admin's")], [], as("one", url));
+  const manual = await Deno.readTextFile(new URL("../../docs/history.md", import.meta.url));
+  await execute(url, `create role teammate login password '${password}'; ${/^grant [^`]*/m.exec(manual)}`);
+  const teammate = as("one", url.replace("admin", "teammate"));
+  assert.equal((await project.run([says("teammate's")], [], teammate)).code, 0);
+  assert.equal((await project.json(["prune", "-s", "default", "-y"], teammate)).runs.length, 1);
+  assert.equal((await project.json(["trace"], as("one", url))).answer, "admin's");
+});
+
 Deno.test("a teammate's export by id has that run, and none of one's own", async () => {
   await using project = await tempProject();
   const url = await newDatabase();
@@ -166,6 +178,7 @@ Deno.test("what is wrong with a URL is said in one line, and never its password"
   await execute(url, `create role guest login password '${password}'`);
   const cases: [string, RegExp][] = [
     [url.replace("@", "x@"), /authentication failed.*Check the user and password/],
+    [url.replace(`:${password}`, ""), /Check the user and password/],
     [`${url}x`, /database "\w+" does not exist/],
     [url.replace("admin", "guest"), /permission denied.*granted/],
     [url.replace(host, new URL(deadAddress()).host), /Check that the server is up/],
