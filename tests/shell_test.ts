@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { KeptOutput } from "../src/workspace/commands/kept-output.ts";
 import { MarkReader } from "../src/workspace/commands/marks.ts";
+import { seatbeltProfile } from "../src/workspace/sandbox/seatbelt.ts";
 import { commandTests, sh, toolSteps } from "./support/commands.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -29,6 +30,29 @@ Deno.test("where the sandbox does not start, --yes is not enough for a command t
   const hasSandbox = Deno.build.os === "darwin";
   assert.equal(await project.exists("marker"), hasSandbox);
   assert.equal(/rule no-sandbox/.test(change.failure?.message), !hasSandbox);
+});
+
+Deno.test("the profile for macOS denies after it allows, quotes paths, and opens the network only if asked", () => {
+  const root = '/work/a "b" \\c';
+  const layout = {
+    root,
+    readable: [],
+    writable: [root],
+    readOnly: [`${root}/.env`],
+    hidden: ["/me/.ssh"],
+    pinned: [],
+  };
+  const [offline, online] = [false, true].map((network) => seatbeltProfile(layout, "/scratch", network));
+  const quoted = String.raw`/work/a \"b\" \\c`;
+  assert.ok(
+    offline.includes([
+      `(allow file-write* (subpath "${quoted}") (subpath "/scratch"))`,
+      `(deny file-write* (subpath "${quoted}/.env") (subpath "/me/.ssh"))`,
+      '(deny file-read-data (subpath "/me/.ssh"))',
+    ].join("\n")),
+    offline,
+  );
+  assert.deepEqual([offline, online].map((profile) => profile.includes("remote ip")), [false, true]);
 });
 
 const encode = (text: string) => new TextEncoder().encode(text);

@@ -64,7 +64,9 @@ export class PosixShell implements Shell {
   async #trySandbox(): Promise<Confinement> {
     try {
       this.#sandbox = new Sandbox(this.#settings, this.#programs);
-      (await this.#take(false)).isBusy = false;
+      // The policy needs its parser next, and the wait for the sandbox is long enough to load it.
+      const [worker] = await Promise.all([this.#take(false), import("../../policy/commands.ts")]);
+      worker.isBusy = false;
       return "sandbox";
     } catch (error) {
       this.problem = failureOf(error).message;
@@ -75,7 +77,7 @@ export class PosixShell implements Shell {
   }
 
   async #take(network: boolean): Promise<Worker> {
-    const enclosure = await this.#sandbox?.enclosure();
+    const enclosure = this.#sandbox?.enclosure();
     for (const worker of this.#workers) {
       if (!worker.isBusy && worker.enclosure !== enclosure) worker.supervisor.stop();
     }

@@ -1,4 +1,4 @@
-import { delimiter, isAbsolute, join, relative, sep } from "node:path";
+import { delimiter, isAbsolute, join, sep } from "node:path";
 import type { Environment } from "../../settings/folders.ts";
 import { resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
@@ -16,9 +16,9 @@ export const UNATTENDED: Environment = {
 
 const SYSTEM_FOLDERS = Deno.build.os === "windows" ? [] : ["/usr/bin", "/bin"];
 
+/** For resolved paths. */
 export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
 /** The programs that ivralo itself starts. None is taken from the workspace, where anyone may have put it. */

@@ -23,7 +23,7 @@ const KILLED = 137;
  * A process that outlives its command could write into the next one's output, so each command has a pipe of
  * its own, and a fresh shell. One that starts nothing but a reader of files is spared the cost of both.
  */
-const LEAVES_NOTHING = /^(cat|head|tail|ls|wc|grep|pwd|echo)( [^\n;&|<>()`$]*)?$/;
+const LEAVES_NOTHING = /^(cat|head|tail|ls|wc|grep)( [^\n;&|<>()`$]*)?$/;
 
 /** A long-lived shell that runs commands one at a time, each in a process group of its own. */
 export class Supervisor {
@@ -69,7 +69,9 @@ export class Supervisor {
     using limit = deadline(options, () => this.stop());
     const isPiped = !LEAVES_NOTHING.test(command);
     if (isPiped && !this.#hasPipe) this.#renewPipe();
-    const job = isPiped ? `${quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`)} >&3` : quoted(command);
+    const job = isPiped
+      ? `${quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`)} >&3`
+      : quoted(`exec ${command}`);
     const { output, note } = await this.#exchange((token) => `__run ${token} ${job}`);
     // The next command's pipe is made while the model thinks.
     if (isPiped) this.#renewPipe();

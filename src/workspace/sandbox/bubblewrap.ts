@@ -10,9 +10,9 @@ const REPLACED = ["/tmp", "/var/tmp", "/run", "/dev"];
 export const isReplaced = (path: string): boolean => REPLACED.some((folder) => isWithin(folder, path));
 
 /** The paths of the host's sockets. Being read-only does not stop a connection to one. */
-export async function hostSockets(cat: string): Promise<string[]> {
+export function hostSockets(cat: string): string[] {
   // Deno itself may not read /proc.
-  const { stdout } = await new Deno.Command(cat, { args: ["/proc/net/unix"], clearEnv: true }).output();
+  const { stdout } = new Deno.Command(cat, { args: ["/proc/net/unix"], clearEnv: true }).outputSync();
   return [...new Set(new TextDecoder().decode(stdout).match(/(?<=\d )\/.+/g))].sort();
 }
 

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { configFolder, homeFolder } from "../../settings/folders.ts";
+import { attempt } from "../commands/attempt.ts";
 import { isWithin } from "../commands/programs.ts";
 import { resolvePath } from "../paths.ts";
 import { dataFolder } from "../root.ts";
@@ -19,28 +20,14 @@ export interface Layout {
 }
 
 /** In the home folder. */
-const CREDENTIALS = [
-  ...[
-    ".ssh",
-    ".gnupg",
-    ".password-store",
-    ".1password",
-    ".pki",
-    ".local/share/keyrings",
-    "Library/Keychains",
-  ],
-  ...[".aws", ".azure", ".oci", ".kube", ".docker", ".vault-token", ".terraform.d/credentials.tfrc.json"],
-  ...[".config/gcloud", ".config/gh", ".config/glab-cli", ".config/op", ".config/rclone", ".config/sops"],
-  ...[".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".my.cnf"],
-  ...[".npmrc", ".pypirc", ".cargo/credentials.toml", ".gem/credentials", ".cache/huggingface/token"],
-  ...[
-    ".codex/auth.json",
-    ".claude/.credentials.json",
-    ".local/share/opencode/auth.json",
-    ".pi/agent/auth.json",
-  ],
-  ...[".mozilla", ".config/google-chrome", ".config/chromium", ".Xauthority"],
-];
+const CREDENTIALS = `
+  .ssh .gnupg .password-store .1password .pki .local/share/keyrings Library/Keychains .aws .azure .oci
+  .kube .docker .vault-token .terraform.d/credentials.tfrc.json .config/gcloud .config/gh .config/glab-cli
+  .config/op .config/rclone .config/sops .netrc .git-credentials .config/git/credentials .pgpass .my.cnf
+  .npmrc .pypirc .cargo/credentials.toml .gem/credentials .cache/huggingface/token .codex/auth.json
+  .claude/.credentials.json .local/share/opencode/auth.json .pi/agent/auth.json .mozilla
+  .config/google-chrome .config/chromium .Xauthority
+`.trim().split(/\s+/);
 
 /** `granted` is the writable folders besides the workspace and its git directory, with links resolved. */
 export function layoutOf({ root, environment }: ShellSettings, granted: string[]): Layout {
@@ -48,11 +35,12 @@ export function layoutOf({ root, environment }: ShellSettings, granted: string[]
   const home = homeAsGiven && resolvePath(root, homeAsGiven);
   const settings = configFolder(environment);
   const git = gitPlaces(root, home);
-  const credentials = home ? CREDENTIALS.map((name) => join(home, name)) : [];
+  const writable = [root, ...git.writable, ...granted];
+  const credentials = home ? credentialsIn(home, writable) : [];
   return {
     root,
     readable: [...home ? [home] : [], git.top],
-    writable: [root, ...git.writable, ...granted],
+    writable,
     readOnly: [join(root, ".env"), join(root, "ivralo.json"), ...git.readOnly],
     hidden: [
       dataFolder(root),
@@ -62,6 +50,15 @@ export function layoutOf({ root, environment }: ShellSettings, granted: string[]
     ],
     pinned: git.pinned,
   };
+}
+
+/** Those that may exist, or that a command could make. One listing is quicker than a look for each. */
+function credentialsIn(home: string, writable: string[]): string[] {
+  const isOpen = writable.some((folder) => isWithin(folder, home));
+  const present = isOpen ? undefined : attempt(() => Array.from(Deno.readDirSync(home), ({ name }) => name));
+  return CREDENTIALS.filter((path) => present?.includes(path.replace(/\/.*/, "")) ?? true).map((path) =>
+    join(home, path)
+  );
 }
 
 export function isWritable({ writable }: Layout, path: string): boolean {

@@ -78,10 +78,10 @@ export class Sandbox {
   }
 
   /** The same value for as long as the sandboxes that it launched are still right. */
-  async enclosure(): Promise<Enclosure> {
+  enclosure(): Enclosure {
     const isOld = performance.now() - this.#surveyedAt > SURVEY_MS;
     if (isOld) {
-      if (!IS_MACOS) this.#sockets = await hostSockets(this.programs.find("cat") ?? "/bin/cat");
+      if (!IS_MACOS) this.#sockets = hostSockets(this.programs.find("cat") ?? "/bin/cat");
       this.#surveyedAt = performance.now();
     }
     const last = this.#survey;
@@ -107,7 +107,8 @@ export class Sandbox {
     layout.hidden.push(...this.#sockets.filter((path) => isInSight(layout, path) && entryAt(path)?.isSocket));
 
     const paths = [...layout.writable, ...layout.pinned, ...layout.readOnly, ...layout.hidden];
-    const folders = [...new Set([...layout.readOnly, ...layout.hidden].map(dirname))].filter(entryAt);
+    const folders = [...new Set([...layout.readable, ...[...layout.readOnly, ...layout.hidden].map(dirname)])]
+      .filter(entryAt);
     const gaps = gapsOf(layout);
     return {
       gaps,
