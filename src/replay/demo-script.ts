@@ -24,7 +24,8 @@ export const DEMO_REPLIES: readonly RecordedReply[] = [
   {
     failure: null,
     reply: {
-      text: `Yes! Total sales were ${DEMO_CLAIMS.right}, well above the target of ${DEMO_CLAIMS.madeUp}.`,
+      text:
+        `Yes! Total sales from July to September: ${DEMO_CLAIMS.right}. The target was ${DEMO_CLAIMS.madeUp}.`,
       calls: [],
     },
   },
