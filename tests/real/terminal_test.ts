@@ -126,6 +126,27 @@ Deno.test("two runs of one session are two traces, each one tree, and /doctor an
   await screen.shows(/tracing +ok[^]*\nmcp +ok.*\n\n>$/);
 });
 
+Deno.test("/replay can be cancelled and tried again, and the conversation goes on without it", async () => {
+  await using project = await tempProject();
+  const hangs = () => new Response(new ReadableStream());
+  await using model = scriptedModel([says("first"), hangs, says("replayed"), says("second")]);
+  await using screen = await terminal(project, model.env);
+  await screen.enter("$IVRALO");
+  await screen.shows(PROMPT);
+  await screen.enter("hello");
+  await screen.shows(/first[^]*\n>$/);
+  await screen.enter("/replay");
+  await until(() => model.requests.length === 2);
+  await screen.press("C-c");
+  await screen.shows(/outcome +ok +cancelled[^]*\n>$/);
+  await screen.enter("/replay -m openai/other");
+  await screen.shows(/answer +first +replayed[^]*\n>$/);
+  await screen.enter("and?");
+  await screen.shows(/second[^]*\n>$/);
+  const said = model.requests[3].body.messages.slice(1).map(({ content }) => content);
+  assert.deepEqual(said, ["hello", "first", "and?"]);
+});
+
 Deno.test("`run` asks in a terminal too", async () => {
   await using project = await tempProject();
   await using model = scriptedModel([calls("shell", { command: "touch marker" }), says("Made it.")]);
