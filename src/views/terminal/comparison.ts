@@ -115,8 +115,9 @@ function sideBySide([label, ...texts]: Row, width: number, style: Style): string
 
 /** Skips the shared start of two texts, where it would push their difference out of sight. */
 function fromDifference([a, b]: Pair<string>, width: number): Pair<string> {
+  if (a === b) return [a, b];
   let shared = 0;
-  while (a !== b && a[shared] === b[shared]) shared++;
+  while (a[shared] === b[shared]) shared++;
   if (cell(a.slice(0, shared), width).length < MOST_ROWS - 1) return [a, b];
   const start = Math.max(shared - LEAD_IN, a.lastIndexOf("\n", shared - 1) + 1);
   return both([a, b], (text) => `…${text.slice(start).toWellFormed()}`);
