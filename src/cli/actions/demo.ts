@@ -62,7 +62,8 @@ export async function demo({ directory }: { directory?: string }): Promise<void>
 
 async function playRun(project: Project): Promise<Thread> {
   const settings = await project.settings();
-  await using opened = await openTools(project, settings, { readOnly: true }, { progress() {} });
+  const withoutServers = { ...settings, config: { ...settings.config, mcp: {} } };
+  await using opened = await openTools(project, withoutServers, { readOnly: true }, { progress() {} });
   await using history = await openHistory(project);
   const model = recordedModel("demo/recording", [...DEMO_REPLIES]);
   const team = {
