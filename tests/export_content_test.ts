@@ -136,3 +136,16 @@ Deno.test("a call's arguments are exported however it failed, and an edit as its
     assert.match(file, /PATCH_CONFLICT[^]*PARSE_ERROR/);
   }
 });
+
+Deno.test("a long session's export says where it did not look for an answer's sources", async () => {
+  await using project = await tempProject({ "a.txt": "312 orders\n", "b.txt": "word ".repeat(8000) });
+  const env = { IVRALO_CONTEXT: "1000000" };
+  await project.run([calls("read_file", { path: "a.txt" }), says("Read.")], [], { env });
+  const reads = Array.from({ length: 6 }, (_, i) => calls("shell", { command: `cat b.txt # ${i}` }));
+  await project.run([...reads, ...reads, says("There are 312 orders.")], ["-c", "--yes"], { env });
+  await project.run([says("There are still 312 orders.")], ["-c"], { env });
+  const { trace, html, md } = await everyExport(project);
+  assert.match(trace, /1 claim: 1 found/);
+  assert.match(html, /1 claim: 1 found[^]*1 claim: 1 unsupported[^]*leaves out the oldest 1 run/);
+  assert.equal(md.match(/no tool output supports\. This search leaves out/g)?.length, 1);
+});

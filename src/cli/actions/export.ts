@@ -1,4 +1,4 @@
-import { type Conversation, threadOf } from "../../record/conversation.ts";
+import type { Conversation } from "../../record/conversation.ts";
 import { exportText } from "../../record/export-file.ts";
 import { UsageError } from "../../record/failure.ts";
 import { redactor } from "../../record/redact.ts";
@@ -41,9 +41,7 @@ async function rendered(
   isRedacted: boolean,
 ): Promise<Iterable<string>> {
   if (format === "json") return exportText({ run, runs }).map(printableJson);
-  const { turnOf } = await import("../../views/turn.ts");
-  const byId = new Map(runs.map((each) => [each.id, each]));
-  const turns = await Array.fromAsync(runs, (each) => turnOf(threadOf(each, byId)));
+  const turns = await (await import("../../views/turn.ts")).turnsOf(runs);
   if (format === "md") return (await import("../../views/markdown.ts")).sessionMarkdown(run.session, turns);
   return [await (await import("../../views/html/page.tsx")).sessionPage(run.session, turns, isRedacted)];
 }

@@ -31,6 +31,7 @@ export function Sources({ claims, view }: { claims: Claim[]; view: RunView }): J
           </li>
         ))}
       </ul>
+      {view.caveat && <p class="quiet">{view.caveat}</p>}
     </details>
   );
 }

@@ -21,6 +21,8 @@ interface Layout {
   indent: number;
   /** The row had no room for the call's main argument. */
   showsSubject: boolean;
+  /** The request left out more than the one before. */
+  isShortened: boolean;
 }
 
 interface Writer extends Layout {
@@ -64,13 +66,14 @@ function memberDetails(step: MemberStep, { block, full, depth, failure }: Writer
   ];
 }
 
-function modelDetails(step: ModelStep, { block, sentences, style, full, depth, failure }: Writer): string[] {
+function modelDetails(step: ModelStep, writer: Writer): string[] {
+  const { block, sentences, style, full, depth, failure, isShortened } = writer;
   const { reply, response } = step;
   // A reply without calls is the answer, which stands at the end of the trace or under its `delegate` call.
   const showsText = full || step.failure || reply?.calls.length;
   return [
     ...block(step.note, "told"),
-    ...sentences(leftOutWords(step)).map(style.yellow),
+    ...isShortened || full ? sentences(leftOutWords(step)).map(style.yellow) : [],
     ...step.failure || full ? sentences(attemptFacts(step).join("  ")) : [],
     ...block(response?.body),
     ...full ? block(reply?.reasoning, "reasoning") : [],

@@ -1,3 +1,4 @@
+import { shortenings } from "../../analysis/shortenings.ts";
 import type { Step } from "../../record/run.ts";
 import { durationOf } from "../../record/summary.ts";
 import { duration } from "../format.ts";
@@ -32,6 +33,7 @@ export function renderSteps(steps: Step[], style: Style, depth: Depth): string[]
   const left = style.width - n - member - name - time - widest("outcome") - 5 * GAP.length;
   const subject = widest("subject", Math.min(Math.max(NARROWEST_SUBJECT, left), WIDEST.subject));
   const indent = n + 2 * GAP.length;
+  const shortened = new Set<Step>(shortenings({ steps }));
 
   return rows.flatMap(({ step, text }) => {
     const cell = (column: Column, width: number): string => pad(oneLine(text[column], width), width);
@@ -45,7 +47,13 @@ export function renderSteps(steps: Step[], style: Style, depth: Depth): string[]
       paint(text.outcome),
     ];
     const showsSubject = oneLine(text.subject, subject) !== inert(text.subject);
-    const details = stepDetails(step, { style, depth, indent, showsSubject });
+    const details = stepDetails(step, {
+      style,
+      depth,
+      indent,
+      showsSubject,
+      isShortened: shortened.has(step),
+    });
     return [row.join(GAP).trimEnd(), ...details.map((line) => line && " ".repeat(indent) + line)];
   });
 }
