@@ -49,7 +49,11 @@ Deno.test("mixed line ends, foreign bytes and decomposed accents outside an edit
 
 Deno.test("an edit that misses says what to do, and changes nothing", async () => {
   const text = "function add(a, b) {\n\treturn a + b;\n}\nconst x = 1;\nconst y = 1;\n";
-  await using project = await tempProject({ "a.js": text, "logo.png": "PNG\0" });
+  await using project = await tempProject({
+    "a.js": text,
+    "logo.png": "PNG\0",
+    "zeros": "0,".repeat(100_001),
+  });
   await expectCalls(project, [
     edit("a.js", "= 1", "= 2", /^PATCH_CONFLICT: .*more than once: at lines 4, 5\./),
     edit("a.js", "{\n  return a + b;", "{}", /^PATCH_CONFLICT: .*Copy it exactly:\n/),
@@ -61,6 +65,7 @@ Deno.test("an edit that misses says what to do, and changes nothing", async () =
     edit("a.js", "", "text", /^INVALID_ARGUMENT: .*write_file/),
     edit("b.js", "a", "b", /^NOT_FOUND: /),
     edit("logo.png", "PNG", "GIF", /^INVALID_ARGUMENT: .*binary/),
+    edit("zeros", "0", "1", /^RESOURCE_EXHAUSTED: /, true),
     async () => assert.equal(await project.read("a.js"), text),
     edit("a.js", "= 1", "= $&", "Edited a.js in 2 places.", true),
   ]);

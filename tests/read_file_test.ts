@@ -10,16 +10,18 @@ Deno.test("a file reads the same however it was saved", async () => {
   await expectCalls(project, Object.keys(files).map((name) => read(name, "1\tçğış İ 😀\n2\t\n3\t\tend")));
 });
 
-Deno.test("a file in an encoding that it does not declare is never misread in silence", async () => {
+Deno.test("a file in an undeclared encoding, or with bare CRs, is never misread in silence", async () => {
   await using project = await tempProject({
     "latin.txt": latin1("café\n"),
     "bare-utf-16.txt": Buffer.from("text\n", "utf16le"),
     "honest.txt": "\ufffd\n",
+    "old-mac.txt": "a\rb\r",
   });
   await expectCalls(project, [
     read("latin.txt", /^1\tcaf\ufffd\n\[The file is not UTF-8/),
     read("bare-utf-16.txt", /^INVALID_ARGUMENT: .*UTF-16 without a byte order mark/),
     read("honest.txt", "1\t\ufffd"),
+    read("old-mac.txt", /^1\ta\rb\n\[Its lines end with CR alone/),
   ]);
 });
 

@@ -11,6 +11,7 @@ export interface Edit {
   all?: boolean;
 }
 
+const MOST_PLACES = 100_000;
 const PLACES_NAMED = 5;
 const LINES_QUOTED = 8;
 const WIDEST_QUOTE = 300;
@@ -19,13 +20,20 @@ const LINES_COMPARED = 100_000;
 export function splicesFor(edit: Edit, text: string, file: string): Splice[] {
   const given = withLf(edit.old_text).toWellFormed();
   // A model cannot see how an accent is composed.
-  const old = [given, given.normalize("NFC"), given.normalize("NFD")].find((form) => text.includes(form));
+  const forms = new Set([given, given.normalize("NFC"), given.normalize("NFD")]);
+  const old = forms.values().find((form) => text.includes(form));
   if (old === undefined) {
     throw new Failed("PATCH_CONFLICT", `old_text is not in ${file}. ${adviceOnMiss(given, edit, text)}`);
   }
   const starts: number[] = [];
   for (let at = text.indexOf(old); at >= 0; at = text.indexOf(old, at + (edit.all ? old.length : 1))) {
     if (starts.push(at) > PLACES_NAMED && !edit.all) break;
+    if (starts.length > MOST_PLACES) {
+      throw new Failed(
+        "RESOURCE_EXHAUSTED",
+        `old_text is in ${file} over ${MOST_PLACES} times. Use the shell.`,
+      );
+    }
   }
   if (starts.length > 1 && !edit.all) {
     const lines = starts.slice(0, PLACES_NAMED).map((at) => lineNumber(text, at)).join(", ");
@@ -46,10 +54,12 @@ function adviceOnMiss(old: string, edit: Edit, text: string): string {
     return `${MASK} stands for a value that is hidden from you. Edit the text before or after it, and leave it out.`;
   }
   const unnumbered = old.replace(/^ *\d+(\t|: ?| )/gm, "");
-  if (unnumbered.trim() && text.includes(unnumbered)) {
+  if (unnumbered !== old && unnumbered.trim() && text.includes(unnumbered)) {
     return "Leave the line numbers out of old_text and new_text: they are not in the file.";
   }
-  if (text.includes(old.replaceAll("\\n", "\n"))) return "Use real line breaks, not a backslash and an n.";
+  if (old.includes("\\n") && text.includes(old.replaceAll("\\n", "\n"))) {
+    return "Use real line breaks, not a backslash and an n.";
+  }
   const insert = withLf(edit.new_text);
   const done = insert.length > 20 && text.includes(insert) ? "new_text is there already. " : "";
   const wanted = [...linesOf(old.trim())];

@@ -51,6 +51,7 @@ async function read(path: string, first: number, wanted: number, context: ToolCo
     clipped,
     hasForeignBytes({ bytes, text }) &&
       "The file is not UTF-8: \ufffd stands for a byte of another encoding.",
+    total === 1 && /\r./.test(text) && "Its lines end with CR alone, so they count as one.",
     next <= total && `The file has ${total} lines. Go on with from_line ${next}.`,
   );
   return { output, source: { file, line: first, hash: await sha256(bytes) } };

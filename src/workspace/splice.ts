@@ -47,9 +47,10 @@ export function splicedBytes(file: TextFile, splices: Splice[]): Uint8Array<Arra
 
   const positionOf = bytePositions(file);
   const parts: Uint8Array[] = [];
+  const encoded = new Map<string, Uint8Array>();
   let kept = 0;
   for (const { start, end, insert } of splices) {
-    parts.push(bytes.subarray(kept, positionOf(start)), encode(insert));
+    parts.push(bytes.subarray(kept, positionOf(start)), encoded.getOrInsertComputed(insert, encode));
     kept = positionOf(end);
   }
   parts.push(bytes.subarray(kept));
