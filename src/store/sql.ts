@@ -1,5 +1,5 @@
-// History's queries are plain SQL that SQLite and PostgreSQL both accept. A query builder would take
-// longer to load than a short run takes to store.
+// History's queries are plain SQL that SQLite and PostgreSQL both accept. A query builder would have to be
+// loaded at every start.
 
 export type Value = string | number | Uint8Array | null;
 
