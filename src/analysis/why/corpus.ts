@@ -16,6 +16,7 @@ export class Corpus {
   #joined: Joined | undefined;
   #searchable: Searchable | undefined;
   readonly #linesByStem = new Map<string, number[]>();
+  readonly #linesByPattern = new Map<string, number[]>();
 
   constructor(private read: () => Output[]) {}
 
@@ -42,6 +43,11 @@ export class Corpus {
       pattern.lastIndex = from;
       return pattern.test(text) ? pattern.lastIndex - 1 : -1;
     });
+  }
+
+  /** The same, kept for the next claim, since many numbers begin alike. */
+  allMatching(pattern: RegExp): number[] {
+    return this.#linesByPattern.getOrInsertComputed(pattern.source, () => [...this.matching(pattern)]);
   }
 
   *#linesWhere(find: (from: number) => number): Generator<number> {

@@ -48,10 +48,9 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
       counts.push(["files", [...new Map(lines.map((line) => [line.file, line])).values()]]);
     }
     for (const stem of noun) {
-      counts.push([
-        `lines with "${stem}"`,
-        linesAt(indexes.filter((index) => pointer.stemsOn(index).includes(stem))),
-      ]);
+      const holders = linesAt(indexes.filter((index) => pointer.stemsOn(index).includes(stem)));
+      // The lines of a log or a list stand for things. The sentences of a text do not.
+      if (!holders.some(({ text }) => /\w\.$/.test(text))) counts.push([`lines with "${stem}"`, holders]);
     }
   }
   const [what, lines] = counts.find(([, { length }]) => length === claimed.value) ?? [];

@@ -17,8 +17,6 @@ const MOST_SOURCES = 3;
 const RUNNER_UP = 0.8;
 /** Arithmetic is not tried where a line that holds the number has such a score. */
 const CONVINCING = 0.6;
-/** The nearest line with another number is looked for among so many. */
-const MOST_NEAR_LINES = 20;
 
 export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, evidence: Evidence): Support {
   const pointer = new Pointer(evidence.shown, terms);
@@ -92,7 +90,7 @@ function excludedMatch(
 function nearestShown(claimed: Claimed, matches: Match[], pointer: Pointer): Nearest | undefined {
   const failed = matches.find(({ objection }) => objection === "failed");
   if (failed) return { ...cite(failed.line, figuresOn(failed.line)), shortfall: "failed" };
-  for (const index of pointer.best(MOST_NEAR_LINES)) {
+  for (const index of pointer.best) {
     const line = pointer.corpus.lines[index];
     const others = line &&
       figuresOn(line).filter((seen) => seen.kind === claimed.kind && isYear(seen) === isYear(claimed));

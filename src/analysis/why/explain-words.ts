@@ -4,7 +4,7 @@ import type { Evidence } from "./evidence.ts";
 import { claimsSuccess, showsFailure } from "./outcomes.ts";
 import { cite, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
-import { matchingWords } from "./words.ts";
+import { hasAnyWord, matchingWords, plain, wordsIn } from "./words.ts";
 
 /** The share of a sentence's words that its sources must have between them. */
 const LEAST_COVERAGE = 0.45;
@@ -12,15 +12,19 @@ const LEAST_COVERAGE = 0.45;
 const LEAST_ON_ONE_LINE = 0.2;
 /** A further line is cited only for adding this share. */
 const LEAST_GAIN = 0.08;
+const NEGATED = /(?:\b(?:not|never|cannot|no longer)|n['’]t)\b(?! only)(?=((?: \w+){1,2}))/g;
 const MOST_SOURCES = 3;
-const MOST_CANDIDATES = 30;
 
 export function explainWords(sentence: string, terms: Terms, evidence: Evidence): Support {
   const isSuccess = claimsSuccess(sentence);
   const pointer = new Pointer(evidence.shown, terms);
   const citeWords = (line: Line): Citation => cite(line, matchingWords(line.text, [...terms.keys()]));
   const sources = covering(pointer, (line) => !isSuccess || !showsFailure(line));
-  if (sources.length > 0) return { verdict: "found", sources: sources.map(citeWords) };
+  const [best] = sources;
+  if (best && isDenial(sentence, best.text)) {
+    return { verdict: "unsupported", sources: [], nearest: { ...citeWords(best), shortfall: "differs" } };
+  }
+  if (best) return { verdict: "found", sources: sources.map(citeWords) };
 
   // "Make all tests pass" is no reason to believe that they do.
   const given = isSuccess ? [] : covering(new Pointer(evidence.given, terms));
@@ -30,15 +34,26 @@ export function explainWords(sentence: string, terms: Terms, evidence: Evidence)
     const [line] = covering(new Pointer(corpus, terms));
     if (line) return { verdict: "unsupported", sources: [], nearest: { ...citeWords(line), shortfall } };
   }
-  const line = evidence.shown.lines[pointer.best(1)[0] ?? -1];
+  const line = evidence.shown.lines[pointer.best[0] ?? -1];
   const shortfall = line && isSuccess && showsFailure(line) ? "failed" : "differs";
   return { verdict: "unsupported", sources: [], nearest: line && { ...citeWords(line), shortfall } };
+}
+
+/** Whether one text has a "not" before a word that the other has with none. */
+function isDenial(a: string, b: string): boolean {
+  const denies = (text: string, other: string): boolean =>
+    negatedStems(other).length === 0 && hasAnyWord(other, negatedStems(text));
+  return denies(a, b) || denies(b, a);
+}
+
+function negatedStems(text: string): string[] {
+  return [...plain(text).matchAll(NEGATED)].flatMap(([, after = ""]) => wordsIn(after)[0]?.stem ?? []);
 }
 
 /** The few lines that have enough of the words between them, best first; or none. */
 function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => true): Line[] {
   const { lines } = pointer.corpus;
-  const candidates = pointer.best(MOST_CANDIDATES).filter((index) => lines[index] && mayCite(lines[index]));
+  const candidates = pointer.best.filter((index) => lines[index] && mayCite(lines[index]));
   const chosen = candidates.slice(0, 1);
   if (pointer.onLine(chosen[0] ?? -1) < LEAST_ON_ONE_LINE) return [];
   let coverage = pointer.scoreOfAll(chosen);

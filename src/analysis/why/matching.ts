@@ -1,10 +1,12 @@
 // Finds the lines that hold a claimed figure.
 import type { Corpus } from "./corpus.ts";
+import { labelsOf } from "./labels.ts";
+import { namesOtherColumn, namesOtherRow } from "./mix-ups.ts";
 import { type Figure, isYear, numberWordsIn, significantDigits, wordsFor } from "./numbers.ts";
 import { claimsSuccess, outcomesAgree, outcomesClash, showsFailure } from "./outcomes.ts";
 import { figuresOn, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
-import { type Claimed, type Likeness, likeness, sieve } from "./spellings.ts";
+import { type Claimed, isSameMeasure, type Likeness, likeness, sieve } from "./spellings.ts";
 import { hasAnyWord, isTurkish } from "./words.ts";
 
 /** A number with so many significant digits is unlikely to be anywhere by chance. */
@@ -12,13 +14,13 @@ const DISTINCTIVE_DIGITS: Record<Likeness, number> = { exact: 3, converted: 4, r
 /** How much of the claim's words a line must have where its number is not the very same. */
 const LEAST_SCORE: Record<Likeness, number> = { exact: 0, converted: 0.1, rounded: 0.2 };
 const BONUS: Record<Likeness, number> = { exact: 0.15, converted: 0.1, rounded: 0 };
+/** Words in a number's own key or heading count so much more than the others on its line. */
+const LABEL_BONUS = 0.2;
 /** Of the lines that may hold a common number, so many are read, those with the most words first. */
 const MOST_LINES_READ = 300;
 const MOST_LINES_SKIMMED = 2000;
 /** So many of the lines with the most words may be the row that the claim is really about. */
 const MOST_RIVALS = 3;
-/** Such a row has this much more of the claim's words. */
-const NAMING_SHARE = 0.2;
 
 export interface Match {
   line: Line;
@@ -39,23 +41,26 @@ export function isDistinctive(claimed: Figure, how: Likeness = "exact"): boolean
 export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer): Match[] {
   const { corpus } = pointer;
   const words = claimed.kind === "quantity" && claimed.scale === 1 ? wordsFor(claimed.value) : [];
-  const candidates = [[...corpus.matching(sieve(claimed))], ...words.map((word) => corpus.withWord(word))];
+  const candidates = [corpus.allMatching(sieve(claimed)), ...words.map((word) => corpus.withWord(word))];
   const indexes = new Set(candidates.flatMap((some) => pointer.bestOf(some, MOST_LINES_READ)));
   const isSuccess = claimsSuccess(sentence);
-  let rivals: number[] | undefined;
 
   function judge(index: number, line: Line, figure: Figure, how: Likeness): Match {
     const isAlone = how === "exact" && standsAlone(figure, line);
-    const score = pointer.score(index) + (isAlone && isDistinctive(claimed) ? 1 : BONUS[how]);
+    const labelScore = pointer.scoreOfText(labelsOf([figure], index, corpus).join());
+    const score = pointer.score(index) + labelScore * LABEL_BONUS +
+      (isAlone && isDistinctive(claimed) ? 1 : BONUS[how]);
     if (isSuccess && showsFailure(line) || outcomesClash(sentence, claimed, line, figure)) {
       return { line, figure, score, objection: "failed" };
     }
-    const isAbout = isAlone || isDistinctive(claimed, how) ||
+    const isAbout = isAlone || isDistinctive(claimed, how) || labelScore > 0 ||
       pointer.touches(index) && pointer.score(index) >= LEAST_SCORE[how] ||
-      how === "exact" && (cannotShareWords(claimed, sentence, line, pointer) ||
+      how !== "converted" && isSameMeasure(claimed, figure) ||
+      how === "exact" &&
+        (cannotShareWords(claimed, sentence, line, pointer) ||
           outcomesAgree(sentence, claimed, line, figure));
-    const isSource = isAbout &&
-      !(rivals ??= pointer.best(MOST_RIVALS)).some((rival) => isRowMeant(rival, index, pointer));
+    const isSource = isAbout && !namesOtherColumn(claimed, figure, index, pointer) &&
+      !pointer.best.slice(0, MOST_RIVALS).some((rival) => namesOtherRow(index, rival, pointer));
     return { line, figure, score, objection: isSource ? undefined : "other_subject" };
   }
 
@@ -81,23 +86,6 @@ function standsAlone(figure: Figure, { text, output }: Line): boolean {
 function cannotShareWords(claimed: Figure, sentence: string, line: Line, pointer: Pointer): boolean {
   return pointer.weights.size === 0 ||
     claimed.text.length > 1 && isTurkish(sentence) !== line.output.decimalComma;
-}
-
-/** In a list of like rows, whether the claim names the row `rival` and not the one that has its number. */
-function isRowMeant(rival: number, index: number, pointer: Pointer): boolean {
-  const [row, other] = [pointer.corpus.lines[index], pointer.corpus.lines[rival]];
-  if (!row || row.output !== other?.output || shapeOf(row) !== shapeOf(other)) return false;
-  const named = pointer.stemsOn(rival);
-  return pointer.stemsOn(index).every((stem) => named.includes(stem)) &&
-    pointer.onLine(rival) - pointer.onLine(index) >= NAMING_SHARE;
-}
-
-/** What is left of a line when its names and numbers are all made alike. */
-function shapeOf({ text }: Line): string {
-  return text.trim().replace(/\d+/g, "0").replace(/[^\s\d,;:|="]+(?: [^\s\d,;:|="]+)*/g, "a").replace(
-    /\s+/g,
-    " ",
-  );
 }
 
 /**

@@ -1,8 +1,13 @@
 // How near each line is to a word, in percent.
 import type { Corpus } from "./corpus.ts";
+import type { Line } from "./outputs.ts";
 import { hasAnyWord } from "./words.ts";
 
 export const ON_LINE = 100;
+/** Indented under the word's line, as in YAML, JSON, code and lists. */
+export const UNDER = 45;
+/** A block that is longer than this has subjects of its own. */
+const LONGEST_BLOCK = 12;
 /** By the distance from the word down to the line. */
 const NEARBY: [distance: number, nearness: number][] = [[1, 35], [2, 30], [3, 25], [-1, 20]];
 /** In an output's first line, which may be a table's heading, or in the path or command. */
@@ -29,6 +34,17 @@ export function nearnessTo(stem: string, corpus: Corpus): Uint8Array {
       nearness[index + distance] = Math.max(nearness[index + distance] ?? 0, share);
     }
   }
+  for (const index of holders) nearness.fill(UNDER, index, endOfBlock(lines, index));
   for (const index of holders) nearness[index] = ON_LINE;
   return nearness;
+}
+
+/** Just past the lines that are indented under line `index`. */
+function endOfBlock(lines: Line[], index: number): number {
+  const { output, indent = 0 } = lines[index] ?? {};
+  let end = index + 1;
+  while (
+    end <= index + LONGEST_BLOCK && lines[end]?.output === output && (lines[end]?.indent ?? 0) > indent
+  ) end++;
+  return end;
 }

@@ -1,5 +1,5 @@
 // Reads the numbers in a text, however they are spelled.
-import { overlaps, type Span } from "./claim.ts";
+import type { Span } from "./claim.ts";
 import { datesIn, type Day } from "./dates.ts";
 import { isTurkish, LETTERS, plain } from "./words.ts";
 
@@ -49,13 +49,13 @@ const NUMBER_WORDS = {
 };
 
 const DIGITS =
-  /\d{1,3}(?:[ \u00a0\u202f]\d{3})+,\d+|\d{1,3}(?:[_'\u00a0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?::\d\d)+|\d+(?:[.,]\d+)*(?:e[-+]?\d{1,2}\b)?|(?<![\w.])\.\d+/g;
+  /\d{1,3}(?:[ \u00a0\u202f]\d{3})+,\d+|\d{1,3}(?:[_'’\u00a0\u202f]\d{3})+(?:[.,]\d+)?|\d\d?(?::\d\d)+(?!\d)|\d+(?:[.,]\d+)*(?:e[-+]?\d{1,2}\b)?|(?<![\w.])\.\d+/g;
 const SCALE =
   /^(?:(?:k|m|mn|b|bn)\b|[ -](?:bn|mn|bin|(?:thousand|[mb]illion|trillion)s?|mily[oa][nr]\w*|trilyon)\b)/;
 const PERCENT = /^ ?(?:%|percent(?:age points?)?\b|per cent\b)/;
-/** Letters just before digits make a name, such as `utf8`, unless they are a currency or mark a version. */
+/** Letters just before digits make a name, such as `utf8`, unless they are a currency or mark a version or a time. */
 const NAME_BEFORE = new RegExp(`[${LETTERS}_]$`);
-const PREFIX_BEFORE = /(?:^|[^a-z])(?:v|usd|eur|gbp|rmb|cny|inr|jpy|chf|try|tl|rs|fy)$/;
+const PREFIX_BEFORE = /(?:^|[^a-z])(?:v|usd|eur|gbp|rmb|cny|inr|jpy|chf|try|tl|rs|fy)$|@t$/;
 const NAME_AFTER = /^(?:[a-z]+\d|_)/;
 
 /** Whether a text writes one and a half as `1,5`. */
@@ -70,10 +70,10 @@ export function figuresIn(text: string, decimalComma = hasDecimalComma(text)): F
   const written = ({ start, end }: Span): Written => ({ start, end, text: text.slice(start, end) });
   const dates = datesIn(folded).map((date): Figure => ({ ...date, ...written(date), kind: "date" }));
   const figures = [...dates];
-  for (const { 0: digits, index: start } of folded.matchAll(DIGITS)) {
+  const rest = withoutSpans(folded, dates);
+  for (const { 0: digits, index: start } of rest.matchAll(DIGITS)) {
     const end = start + digits.length;
-    if (dates.some((date) => overlaps(date, { start, end }))) continue;
-    const [before, after] = [folded.slice(Math.max(0, start - 8), start), folded.slice(end, end + 24)];
+    const [before, after] = [rest.slice(Math.max(0, start - 8), start), rest.slice(end, end + 24)];
     if (NAME_BEFORE.test(before) && !PREFIX_BEFORE.test(before) || NAME_AFTER.test(after)) continue;
     const reading = before.endsWith("v") && digits.includes(".") ? undefined : read(digits, decimalComma);
     if (!reading) {
@@ -96,11 +96,19 @@ export function figuresIn(text: string, decimalComma = hasDecimalComma(text)): F
   return figures.sort((a, b) => a.start - b.start);
 }
 
+/** Offsets stay the same. */
+function withoutSpans(text: string, spans: Span[]): string {
+  return spans.reduce(
+    (rest, { start, end }) => rest.slice(0, start).padEnd(end, "@") + rest.slice(end),
+    text,
+  );
+}
+
 type Reading = Pick<Quantity, "value" | "otherValue" | "decimals">;
 
 /** Undefined where the digits are no quantity, as in `1.2.3`. */
 function read(digits: string, decimalComma: boolean): Reading | undefined {
-  const bare = digits.replace(/[_'\s]/g, "");
+  const bare = digits.replace(/[_'’\s]/g, "");
   const withPoint = readWithPoint(bare);
   const withComma = readWithPoint(bare.replace(/[.,]/g, (mark) => mark === "." ? "," : "."));
   const [usual, other] = decimalComma ? [withComma, withPoint] : [withPoint, withComma];
@@ -110,7 +118,9 @@ function read(digits: string, decimalComma: boolean): Reading | undefined {
 }
 
 function readWithPoint(digits: string): Reading | undefined {
-  const match = /^(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.(\d+))?(?:e([-+]?\d+))?$/.exec(digits);
+  const match = /^(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.(\d+))?(?:e([-+]?\d+))?$/.exec(
+    digits,
+  );
   if (!match) return undefined;
   const [, fraction = "", exponent = 0] = match;
   return { value: Number(digits.replaceAll(",", "")), decimals: fraction.length - Number(exponent) };

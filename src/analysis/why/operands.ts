@@ -1,5 +1,5 @@
 // Picks the numbers that the words of a claim point to, a few at a time and always from one output.
-import { columnWeights } from "./headings.ts";
+import { labelsOf } from "./labels.ts";
 import { isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { figuresOn, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
@@ -24,6 +24,8 @@ const MOST_TABLES = 3;
 const LONGEST_TABLE = 2000;
 /** Numbers of different columns are seldom combined. */
 const ACROSS_COLUMNS = 0.6;
+/** What is left of a number's score where the claim names other columns and not its own. */
+const OTHER_COLUMN = 0.6;
 /** A line loses up to this share of its score for words that are not the claim's. */
 const WORDINESS = 0.4;
 
@@ -48,7 +50,9 @@ function quantitiesOn(line: Line | undefined): Operand[] {
 function rowAt(index: number, pointer: Pointer): Row {
   const line = pointer.corpus.lines[index];
   const operands = quantitiesOn(line);
-  const weights = columnWeights(index, operands.map(({ figure }) => figure), pointer);
+  const named = labelsOf(operands.map(({ figure }) => figure), index, pointer.corpus)
+    .map((label) => pointer.scoreOfText(label));
+  const weights = named.map((score) => score >= Math.max(...named) / 2 ? 1 : OTHER_COLUMN);
   const words = wordsIn(line?.text ?? "").filter(({ stem }) => !isNumeric(stem));
   const others = words.filter(({ stem }) => !pointer.weights.has(stem));
   return {
@@ -64,7 +68,7 @@ export function* operandSets(pointer: Pointer): Generator<Operands> {
   // A table's totals often have no label, and so none of the claim's words.
   const unlabelled = tables.flat().filter((index) => !/[a-z]/i.test(lines[index]?.text ?? ""));
   const scoreOf = ({ index, focus }: Row): number => pointer.score(index) * focus;
-  const rows = [...new Set([...pointer.best(MOST_ROWS * 4), ...pointer.bestOf(unlabelled, MOST_ROWS)])]
+  const rows = [...new Set([...pointer.best, ...pointer.bestOf(unlabelled, MOST_ROWS)])]
     .map((index) => rowAt(index, pointer)).filter(({ cells }) => cells.length > 0)
     .sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MOST_ROWS);
 

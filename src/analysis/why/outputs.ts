@@ -21,6 +21,7 @@ export interface Line {
   text: string;
   file?: string;
   line?: number;
+  indent: number;
   /** Kept by `figuresOn`. */
   figures?: Figure[];
 }
@@ -58,7 +59,9 @@ export function toolOutput(run: Run, step: ToolStep, text: string): Output {
     subject: subject.filter(Boolean).join(" "),
   };
   const output = makeOutput(fields, step.failure ? text.replace(/^.*\n?/, "") : text, layoutOf(step));
-  if (step.exitCode !== undefined) output.lines.push({ output, text: `exit status ${step.exitCode}` });
+  if (step.exitCode !== undefined) {
+    output.lines.push({ output, text: `exit status ${step.exitCode}`, indent: 0 });
+  }
   return output;
 }
 
@@ -91,8 +94,10 @@ function makeOutput(
   const decimalComma = hasDecimalComma(shown.slice(0, SAMPLE_LENGTH));
   const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
   const add = (text: string, file: string | undefined, line: number | undefined): void => {
-    if (text.length <= LONGEST_LINE) output.lines.push({ output, text, file, line });
-    else for (const [piece] of text.matchAll(PIECE)) output.lines.push({ output, text: piece, file, line });
+    const indent = text.trim() ? text.length - text.trimStart().length : Infinity;
+    for (const piece of text.length > LONGEST_LINE ? text.match(PIECE) ?? [] : [text]) {
+      output.lines.push({ output, text: piece, file, line, indent });
+    }
   };
   let next = first;
   for (const text of shown.split(/\r?\n/)) {

@@ -1,6 +1,6 @@
 // Measures how strongly the words of a claim point to each line.
 import type { Corpus } from "./corpus.ts";
-import { IN_SAME_OUTPUT, nearnessTo, ON_LINE } from "./nearness.ts";
+import { IN_SAME_OUTPUT, nearnessTo, ON_LINE, UNDER } from "./nearness.ts";
 import { isNumeric, Searchable } from "./words.ts";
 
 /** Stems, each with how much it matters to the claim, up to 1. */
@@ -8,6 +8,7 @@ export type Terms = Map<string, number>;
 
 /** Keeps the weights of words sensible where there are only a few lines to count in. */
 const IMAGINED_LINES = 20;
+const MOST_BEST_LINES = 48;
 
 export class Pointer {
   /** The weight of each stem, with rare ones counting for more. They add up to 1. */
@@ -15,6 +16,7 @@ export class Pointer {
   readonly #terms: { stem: string; weight: number; nearness: Uint8Array }[];
   readonly #on: Float32Array;
   readonly #around: Float32Array;
+  #best: number[] | undefined;
 
   constructor(readonly corpus: Corpus, terms: Terms) {
     const { length } = corpus.lines;
@@ -27,12 +29,9 @@ export class Pointer {
       weight,
       nearness: corpus.nearness.getOrInsertComputed(stem, () => nearnessTo(stem, corpus)),
     }));
-    const on = this.#on = new Float32Array(length);
-    const around = this.#around = new Float32Array(length);
-    for (const { stem, weight, nearness } of this.#terms) {
-      for (const index of corpus.withWord(stem)) on[index] = (on[index] ?? 0) + weight;
-      addShares(around, nearness, weight / ON_LINE);
-    }
+    this.#on = new Float32Array(length);
+    this.#around = new Float32Array(length);
+    for (const { weight, nearness } of this.#terms) addWord(this.#on, this.#around, nearness, weight);
   }
 
   /** The share of the claim's words that are on a line. */
@@ -65,6 +64,11 @@ export class Pointer {
     return this.#terms.filter(({ nearness }) => nearness[index] === ON_LINE).map(({ stem }) => stem);
   }
 
+  /** Those, and the ones on the lines that it is indented under. */
+  stemsOver(index: number): string[] {
+    return this.#terms.filter(({ nearness }) => (nearness[index] ?? 0) >= UNDER).map(({ stem }) => stem);
+  }
+
   /** Whether a word of the claim, and not just a number, is on the line, close to it or in its heading. */
   touches(index: number): boolean {
     return this.#terms.some(({ stem, nearness }) =>
@@ -72,24 +76,28 @@ export class Pointer {
     );
   }
 
-  /** The `count` lines with the best scores, of those that have a word of the claim. */
-  best(count: number): number[] {
-    const indexes: number[] = [];
-    for (let index = 0; index < this.#on.length; index++) if (this.onLine(index) > 0) indexes.push(index);
-    return this.bestOf(indexes, count);
+  /** The lines with the best scores, of those that have a word of the claim. */
+  get best(): number[] {
+    return this.#best ??= this.bestOf(positives(this.#on), MOST_BEST_LINES);
   }
 
   /** The best `count` of some lines, which are in order. Later lines win ties. */
-  bestOf(indexes: number[], count: number): number[] {
+  bestOf(indexes: ArrayLike<number>, count: number): number[] {
+    const scores = this.#around;
     const best: number[] = [];
     let least = -1;
-    for (const index of indexes.toReversed()) {
-      const score = this.score(index);
-      if (score <= least) continue;
-      best.splice(best.findLastIndex((other) => this.score(other) >= score) + 1, 0, index);
-      if (best.length > count) least = this.score(best.pop() ?? 0);
+    for (let i = indexes.length - 1; i >= 0; i--) {
+      const index = indexes[i] ?? 0;
+      if ((scores[index] ?? 0) <= least) continue;
+      best.splice(this.#placeAmong(best, index), 0, index);
+      if (best.length > count) best.pop();
+      if (best.length === count) least = this.score(best.at(-1) ?? 0);
     }
     return best;
+  }
+
+  #placeAmong(best: number[], index: number): number {
+    return best.findLastIndex((other) => this.score(other) >= this.score(index)) + 1;
   }
 
   /** The lines of each of the `count` outputs that have the best lines. */
@@ -105,10 +113,22 @@ export class Pointer {
   }
 }
 
-// These two run over every line for every claim, and counting loops are several times as fast as callbacks.
+// These run over every line for every claim, and counting loops are several times as fast as callbacks.
 
-function addShares(scores: Float32Array, shares: Uint8Array, weight: number): void {
-  for (let i = 0; i < scores.length; i++) scores[i] = (scores[i] ?? 0) + (shares[i] ?? 0) * weight;
+function addWord(on: Float32Array, around: Float32Array, nearness: Uint8Array, weight: number): void {
+  const unit = weight / ON_LINE;
+  for (let i = 0; i < nearness.length; i++) {
+    const share = nearness[i] ?? 0;
+    around[i] = (around[i] ?? 0) + share * unit;
+    if (share === ON_LINE) on[i] = (on[i] ?? 0) + weight;
+  }
+}
+
+function positives(scores: Float32Array): Uint32Array {
+  const indexes = new Uint32Array(scores.length);
+  let count = 0;
+  for (let i = 0; i < scores.length; i++) if (scores[i]) indexes[count++] = i;
+  return indexes.subarray(0, count);
 }
 
 function largest(scores: Float32Array): number {

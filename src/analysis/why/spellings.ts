@@ -26,9 +26,10 @@ const UNITS: [names: RegExp, ...sizes: number[]][][] = [
   ],
   [
     [/^(?:byte|bayt)/, 1],
-    [/^(?:ki?b$|kilob)/, 2 ** 10, 1e3],
-    [/^(?:mi?b$|megab)/, 2 ** 20, 1e6],
-    [/^(?:gi?b$|gigab)/, 2 ** 30, 1e9],
+    [/^(?:ki?b$|ki$|kilob)/, 2 ** 10, 1e3],
+    [/^(?:mi?b$|mi$|megab)/, 2 ** 20, 1e6],
+    [/^(?:gi?b?$|gigab)/, 2 ** 30, 1e9],
+    [/^(?:ti?b$|terab)/, 2 ** 40, 1e12],
   ],
 ];
 
@@ -53,7 +54,8 @@ function quantityLikeness(claimed: ClaimedQuantity, seen: Quantity): Likeness | 
   if (isSameValue && isSameScale && !unitsClash(claimed, seen)) return "exact";
   if (isYear(claimed) || isYear(seen)) return undefined;
   const values = factors(claimed, seen).map((factor) => seen.value / factor);
-  if (values.some((value) => isEqual(value, claimed.value))) return "converted";
+  const isOtherReading = isSameScale && seen.otherValue === claimed.value && !unitsClash(claimed, seen);
+  if (isOtherReading || values.some((value) => isEqual(value, claimed.value))) return "converted";
   const mayRound = claimed.hedged || significantDigits(claimed).length > 1;
   return mayRound && values.some((value) => roundsTo(value, claimed)) ? "rounded" : undefined;
 }
@@ -63,6 +65,13 @@ function unitOf({ unit }: Quantity): { kind: number; sizes: number[] } | undefin
     const [, ...sizes] = units.find(([names]) => names.test(unit)) ?? [];
     if (sizes.length > 0) return { kind, sizes };
   }
+}
+
+/** Whether both are times or both sizes, and too exact to be alike by chance. */
+export function isSameMeasure(claimed: Figure, seen: Figure): boolean {
+  if (claimed.kind !== "quantity" || seen.kind !== "quantity") return false;
+  const kind = unitOf(claimed)?.kind;
+  return kind !== undefined && kind === unitOf(seen)?.kind && significantDigits(claimed).length > 1;
 }
 
 function unitsClash(claimed: Quantity, seen: Quantity): boolean {

@@ -17,6 +17,7 @@ export interface Sentence extends Span {
 /** What the words count for that belong to another number of the sentence. */
 const OTHER_CLAUSE = 0.3;
 const LONGEST_SENTENCE = 600;
+const LONGEST_LIST = 200;
 const MARKER =
   /^\s*(?:>\s*)*(?:#+\s+)?(?:[-*+•]\s+)?(?:\**(?:Step |Adım )?\d{1,3}[.):]\**\s+|\|\s*\d{1,2}\s*(?=\|.*\|.*\|))?/;
 const ITEM = /^(\s*)(?:[-*+•]|\**\d+[.)]\**)\s|^\|/;
@@ -75,6 +76,7 @@ function itemsBefore(lines: string[], n: number): number {
 function countItems(lines: string[], n: number, direction: 1 | -1): number {
   const indents: number[] = [];
   for (let i = n + direction, line; (line = lines[i]) !== undefined; i += direction) {
+    if (Math.abs(i - n) > LONGEST_LIST) return 0;
     const item = ITEM.exec(line);
     if (!item && /^\S/.test(line)) break;
     if (!item || /^[|:\s-]+$/.test(line) || /^\|[|:\s-]+$/.test(lines[i + 1] ?? "")) continue;
