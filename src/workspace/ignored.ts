@@ -1,7 +1,7 @@
 import ignore, { type Ignore } from "ignore";
 import { join } from "node:path";
 import { entryAt } from "./root.ts";
-import { readText } from "./text-file.ts";
+import { textIfAny } from "./text-file.ts";
 
 interface Level {
   /** The length of the workspace path that its patterns are relative to. */
@@ -51,7 +51,7 @@ export class Ignored {
 
   #with(folder: string, name: string): Ignored {
     const path = join(this.root, folder, name);
-    const text = entryAt(path)?.isFile && readText(path, folder + name);
+    const text = entryAt(path)?.isFile && textIfAny(path, folder + name);
     if (!text) return this;
     return new Ignored(this.root, [
       { base: folder.length, patterns: newPatterns().add(text) },

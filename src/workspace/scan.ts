@@ -57,7 +57,7 @@ export async function scan(scope: Scope, pattern: Pattern, most: number): Promis
 /** Setting a time limit costs more than searching a small file, so many share one. */
 async function* batchesOf(scope: Scope, found: Scan): AsyncGenerator<Block[], void> {
   let [batch, size]: [Block[], number] = [[], 0];
-  for await (const files of walk(scope)) {
+  for await (const files of walk({ ...scope, passedOver: (folder) => found.unread.push(folder) })) {
     for (const { file, path } of files) {
       found.files++;
       // A file that is asked for by name is not passed over for being binary.

@@ -36,6 +36,15 @@ export function readText(path: string, name: string): string | undefined {
   return readUnlessBinary(path, name)?.text;
 }
 
+/** A file may be binary, closed to us, or gone by now. */
+export function textIfAny(path: string, file: string): string {
+  try {
+    return readText(path, file) ?? "";
+  } catch {
+    return "";
+  }
+}
+
 /** The next call may overwrite the bytes. */
 function readUnlessBinary(path: string, name: string): TextFile | undefined {
   using file = Deno.openSync(path);

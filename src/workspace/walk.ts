@@ -17,6 +17,8 @@ export interface Scope {
   glob?: string;
   mayRead(path: string): boolean;
   pace: Pace;
+  /** Told of a folder on the way that is closed to us, or gone by now. */
+  passedOver?(folder: string): void;
 }
 
 export interface WalkedFile {
@@ -47,7 +49,14 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
     const { folder, outer } = next;
     await pace(`looking through ${folder}`);
     const place = join(root, folder, sep);
-    const entries = folder === top ? [...Deno.readDirSync(place)] : entriesIfAny(place);
+    let entries: Deno.DirEntry[];
+    try {
+      entries = [...Deno.readDirSync(place)];
+    } catch (error) {
+      if (folder === top) throw error;
+      scope.passedOver?.(folder);
+      continue;
+    }
     const ignored = entries.some(({ name }) => name === ".gitignore") ? outer?.inside(folder) : outer;
     const [files, folders]: [WalkedFile[], string[]] = [[], []];
     for (const { name, isDirectory, isFile } of entries.sort((a, b) => a.name < b.name ? -1 : 1)) {
@@ -58,15 +67,6 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
     }
     for (const folder of folders.reverse()) waiting.push({ folder, outer: ignored?.entering(folder) });
     yield byGlob(files);
-  }
-}
-
-/** A folder on the way may be closed to us, or gone by now. */
-function entriesIfAny(place: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(place)];
-  } catch {
-    return [];
   }
 }
 

@@ -1,7 +1,7 @@
 // The workspace's part of the index: passages of its text files.
 import type { DatabaseSync } from "node:sqlite";
 import { excerpt, linesOf } from "../lines.ts";
-import { readText } from "../text-file.ts";
+import { textIfAny } from "../text-file.ts";
 import { type Scope, walk, type WalkedFile } from "../walk.ts";
 import { entryRemover, inBatches, PLACE_BITS, withIndex } from "./database.ts";
 import { marksIn, matchExpression, type Query, termMaker } from "./words.ts";
@@ -125,13 +125,4 @@ function passagesOf({ file, path }: WalkedFile): Passage[] {
     if (open.push(line) === PASSAGE.mostLines || size >= PASSAGE.mostCharacters) open = undefined;
   }
   return passages;
-}
-
-/** A file may be binary, closed to us, or gone by now. */
-function textIfAny(path: string, file: string): string {
-  try {
-    return readText(path, file) ?? "";
-  } catch {
-    return "";
-  }
 }
