@@ -14,12 +14,12 @@ Deno.test("every claim of an answer gets its verdict, with the match marked", as
   assert.equal(code, 0);
   assert.equal(
     stdout.split("\n\n").toSpliced(2, 1).join("\n\n"),
-    `found  19,750
+    `found  19,750  (North sold 19,750 in Q2)
   sales.csv:2  step 3  lead > read_file
     north,18200,19750
                 ^^^^^
 
-derived  27,600
+derived  27,600  (The Q1 total was 27,600)
   18200 + 9400 = 27600
   sales.csv:2  step 3  lead > read_file
     north,18200,19750

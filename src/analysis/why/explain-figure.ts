@@ -18,6 +18,8 @@ const RUNNER_UP = 0.8;
 /** Arithmetic is not tried where a line that holds the number has such a score. */
 const CONVINCING = 0.6;
 
+type Excluded = { nearest: Nearest; score: number };
+
 export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, evidence: Evidence): Support {
   const pointer = new Pointer(evidence.shown, terms);
   if (isLineReference(sentence, claimed)) {
@@ -26,8 +28,15 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
   }
   const matches = findMatches(claimed, sentence, pointer);
   const sources = matches.filter(({ objection }) => !objection);
+  const [best] = sources;
+  const excluded = (): Excluded | undefined => excludedMatch(claimed, sentence, terms, evidence);
+  // A value that the model has just set is not borne out by the same small number somewhere else.
+  const rival = best && best.score < CONVINCING && !isDistinctive(claimed) ? excluded() : undefined;
+  if (best && rival?.nearest.shortfall === "own_words" && rival.score > 2 * best.score) {
+    return { verdict: "unsupported", sources: [], nearest: rival.nearest };
+  }
   const isContradicted = matches.some(({ objection }) => objection === "failed");
-  const derived = isContradicted ? undefined : explainAsDerived(claimed, sentence, pointer, sources[0]);
+  const derived = isContradicted ? undefined : explainAsDerived(claimed, sentence, pointer, best);
   if (derived) return derived;
 
   const given = claimsSuccess(sentence)
@@ -38,7 +47,7 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
   if (sources.length > 0) return { verdict: "found", sources: citeBest(sources) };
   if (given.length > 0) return { verdict: "from_prompt", sources: citeBest(given) };
 
-  const nearest = excludedMatch(claimed, sentence, terms, evidence) ??
+  const nearest = excluded()?.nearest ??
     nearestShown(claimed, matches, pointer);
   return { verdict: "unsupported", sources: [], nearest };
 }
@@ -77,12 +86,12 @@ function excludedMatch(
   sentence: string,
   terms: Terms,
   { excluded }: Evidence,
-): Nearest | undefined {
+): Excluded | undefined {
   for (const [shortfall, corpus] of excluded) {
     const match = findMatches(claimed, sentence, new Pointer(corpus, terms)).find(({ objection }) =>
       !objection
     );
-    if (match) return { ...cite(match.line, [match.figure]), shortfall };
+    if (match) return { nearest: { ...cite(match.line, [match.figure]), shortfall }, score: match.score };
   }
 }
 

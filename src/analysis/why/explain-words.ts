@@ -64,5 +64,9 @@ function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => tru
     chosen.push(candidates[totals.indexOf(best)] ?? -1);
     coverage = best;
   }
-  return coverage < LEAST_COVERAGE ? [] : chosen.flatMap((index) => lines[index] ?? []);
+  if (coverage < LEAST_COVERAGE) return [];
+  // One word in common adds to the coverage, but would tell the reader nothing.
+  return chosen.filter((index, i) => i === 0 || pointer.stemsOn(index).length > 1).flatMap((index) =>
+    lines[index] ?? []
+  );
 }

@@ -82,6 +82,7 @@ function chainTo({ steps }: Run, step: ToolStep): string[] {
 
 function layoutOf(step: ToolStep): Layout {
   if (step.name === "read_file") return { file: step.source?.file, prefix: "number" };
+  if (step.diff !== undefined) return { file: step.source?.file };
   if (step.name === "grep" || step.name === "search") return { prefix: "file:number:" };
   return step.name === "shell" && !step.failure ? layoutOfCommand(argument(step, "command")) : {};
 }

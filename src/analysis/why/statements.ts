@@ -7,7 +7,7 @@ import { plain, wordsIn } from "./words.ts";
 
 export interface Sentence extends Span {
   text: string;
-  /** Code, a heading or a question, which asserts nothing. */
+  /** Code, a heading, a question or an offer, which asserts nothing. */
   isAside: boolean;
   /** How many items the list or table has that follows it, or that it ends with. */
   listed(): number[];
@@ -23,6 +23,8 @@ const MARKER =
 const ITEM = /^(\s*)(?:[-*+•]|\**\d+[.)]\**)\s|^\|/;
 const SENTENCE_END =
   /(?<!\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|vs|e\.g|i\.e))[.!?]["'”)*]*(?= +[^a-zçğıöşü ])|$/g;
+const OFFER =
+  /^(?:Let me know|If you(?:'d| would)? (?:want|like|need)|Feel free|Hope th|İsterseniz|İstersen)/;
 const CLAUSE_END = /[,;(] ?(?!\d{3})|\b(?:and|but|while|whereas|ve|ama)\b/g;
 const HEDGE =
   /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|yaklasik|[~≈]) ?\W{0,3}$/;
@@ -43,7 +45,7 @@ export function sentencesOf(answer: string): Sentence[] {
       const text = line.slice(from, end).trim();
       if (!text) continue;
       const start = offset + line.indexOf(text, from);
-      const isAside = inCode || isFence || line.startsWith("#") || text.endsWith("?");
+      const isAside = inCode || isFence || line.startsWith("#") || text.endsWith("?") || OFFER.test(text);
       const listed = (): number[] => [itemsAfter(lines, n), itemsBefore(lines, n), itemsWithin(text)];
       sentences.push({ text, start, end: start + text.length, isAside, listed, decimalComma });
       from = end;

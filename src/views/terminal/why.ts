@@ -7,6 +7,8 @@ import { columns, inert, oneLine } from "./text.ts";
 
 const MOST_SOURCES = 6;
 const QUOTE_INDENT = "    ";
+/** So many characters of the answer are shown on each side of a number. */
+const CONTEXT = 24;
 const NARROWEST = 40;
 
 export function renderClaims(run: Run, claims: Claim[], style: Style): string {
@@ -25,10 +27,25 @@ function tally(claims: Claim[], style: Style): string {
   return `${plural(claims.length, "claim")}: ${counts.join(", ")}`;
 }
 
-function renderClaim(run: Run, { text, verdict, formula, sources, nearest }: Claim, style: Style): string[] {
+/** A number among the words next to it, so that the reader can tell which one of the answer it is. */
+function wordsAround(answer: string, { start, end }: Claim): string {
+  const before = answer.slice(Math.max(0, start - CONTEXT - 1), start).split(/\n|[.!?] /).at(-1) ?? "";
+  const [after = ""] = answer.slice(end, end + CONTEXT + 1).split(/\n|[.!?](?!\S)/);
+  return (before.length > CONTEXT ? before.replace(/^\S* ?/, "…") : before) + answer.slice(start, end) +
+    (after.length > CONTEXT ? after.replace(/ ?\S*$/, "…") : after);
+}
+
+function renderClaim(run: Run, claim: Claim, style: Style): string[] {
+  const { text, verdict, formula, sources, nearest } = claim;
   const word = VERDICT_WORDS[verdict];
-  const claim = oneLine(text, Math.max(NARROWEST, style.width - word.length - 2));
-  const rows = [`${paintFor(verdict, style)(word)}  ${style.bold(claim)}`];
+  const room = Math.max(NARROWEST, style.width - word.length - 2);
+  const heading = style.bold(oneLine(text, room));
+  const context = claim.kind === "number"
+    ? oneLine(wordsAround(run.answer ?? "", claim), Math.max(NARROWEST, room - text.length - 4))
+    : text;
+  const rows = [
+    `${paintFor(verdict, style)(word)}  ${heading}${context === text ? "" : style.dim(`  (${context})`)}`,
+  ];
   if (formula) rows.push(`  ${inert(formula)}`);
   for (const source of sources.slice(0, MOST_SOURCES)) rows.push(...renderSource(run, source, style));
   if (sources.length > MOST_SOURCES) {
