@@ -1,8 +1,16 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { quickened } from "../src/workspace/pattern-speed.ts";
-import { expectCalls, latin1, numbered, type Row, savedEveryWay, writeSparse } from "./support/calls.ts";
-import { tempProject } from "./support/project.ts";
+import {
+  expectCalls,
+  latin1,
+  numbered,
+  type Row,
+  SAVED_AS,
+  savedEveryWay,
+  writeSparse,
+} from "./support/calls.ts";
+import { IVRALO_SANDBOXED, tempProject } from "./support/project.ts";
 import { memberIn } from "./support/tools.ts";
 
 const grep = (pattern: string, told: string | RegExp, more = {}): Row => ["grep", { pattern, ...more }, told];
@@ -79,6 +87,22 @@ Deno.test("large files, long lines and many matches give a short, right answer",
     grep("\\w+Error", /^min\.js:1:….{50,150}throw RareError.{50,250}…$/),
     grep(".*absent.*", "[No matches.]"),
   ]);
+});
+
+Deno.test("in a tree large enough for threads, every match is found, in order, in both builds", async () => {
+  const names = Array.from({ length: 1700 }, (_, i) => `${10 + Math.floor(i / 100)}/${1000 + i}`);
+  await using project = await tempProject();
+  for (const [i, name] of names.entries()) await project.write(name, i % 150 ? "hay\n" : "a needle\n");
+  await project.write(names[1201], SAVED_AS["utf-16le"]("a needle\n"));
+  await project.write(names[1202], latin1("a needle\nthé"));
+  await project.write(names[1203], `a needle\0`);
+  await project.write(names[1204], `${"h".repeat(5 * 2 ** 20)}\na needle`);
+  const found = names.flatMap((name, i) =>
+    i % 150 === 0 || i === 1201 || i === 1202 ? `${name}:1:a needle` : i === 1204 ? `${name}:2:a needle` : []
+  );
+  const rows = [grep("(?i)\\w NEEDLE$", found.join("\n")), grep("zebra", "[No matches.]")];
+  await expectCalls(project, rows);
+  await expectCalls(project, rows, [], { program: IVRALO_SANDBOXED });
 });
 
 Deno.test("a catastrophic pattern is stopped, and what it found elsewhere is kept", async () => {

@@ -36,7 +36,7 @@ async function matchingLines(pattern: string, scope: Scope, room: number): Promi
   matches.slice(0, MOST_MATCHES).every(({ file, line, text }) => page.add(`${file}:${line}:${text}`));
   const output = page.text(
     page.lines.length < matches.length && "There are more matches. Narrow the pattern, the path or the glob.",
-    matches.length + slow.length === 0 && noMatches(pattern, found.files),
+    matches.length + slow.length === 0 && noMatches(pattern, found.hasFiles),
     unread.length > 0 && `Too large or not readable: ${some(unread)}.`,
     foreign.length > 0 && `Only ASCII can be found in files that are not UTF-8: ${some(foreign)}.`,
   );
@@ -46,8 +46,8 @@ async function matchingLines(pattern: string, scope: Scope, room: number): Promi
   return { output, failure: { code: "TIMEOUT", message } };
 }
 
-function noMatches(pattern: string, files: number): string {
-  if (files === 0) return "No files to search. Check the path and the glob.";
+function noMatches(pattern: string, hasFiles: boolean): string {
+  if (!hasFiles) return "No files to search. Check the path and the glob.";
   if (/\w\\\|\w/.test(pattern)) return "No matches. For a or b, write a|b without a backslash.";
   return /\n|\\n/.test(pattern) ? "No matches. A pattern sees one line at a time." : "No matches.";
 }

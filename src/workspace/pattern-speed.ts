@@ -64,8 +64,14 @@ function clueInside(element: AST.Element): Clue {
 
 function clueOfStretch(stretch: Single[]): Clue {
   const kept = stretch.slice(0, LONGEST_CLUE);
-  const rarity = kept.reduce((sum, { type }) => sum + (type === "Character" ? 1 : 0.1), 0);
+  const rarity = kept.reduce((sum, single) => sum + rarityOf(single), 0);
   return { choices: [kept.map(({ raw }) => raw).join("")], rarity };
+}
+
+/** A rough guess for source code, which is mostly small letters and spaces. */
+function rarityOf({ type, raw }: Single): number {
+  if (type !== "Character" || raw === " ") return 0.1;
+  return /^[A-Z\d]$/.test(raw) ? 3 : 1;
 }
 
 function isSingle(element: AST.Element): element is Single {

@@ -1,6 +1,7 @@
 // Finds the lines that match a pattern, without letting the pattern hang the program.
 import { countLineFeeds, excerpt, lineEnd, lineStart } from "./lines.ts";
 import type { Pattern } from "./pattern.ts";
+import { sieved } from "./sieve.ts";
 import { readText, readTextFile } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 import { type Scope, walk } from "./walk.ts";
@@ -13,8 +14,8 @@ const WIDEST_LINE = 300;
 export interface Scan {
   /** In order of file and line. */
   matches: { file: string; line: number; text: string }[];
-  /** How many files were in scope. */
-  files: number;
+  /** Whether any file was in scope. */
+  hasFiles: boolean;
   /** The files on which the pattern took too long. */
   slow: string[];
   unread: string[];
@@ -31,10 +32,10 @@ interface Block {
 
 /** Looks until it has `most` matches, or the pattern has proved too slow. */
 export async function scan(scope: Scope, pattern: Pattern, most: number): Promise<Scan> {
-  const found: Scan = { matches: [], files: 0, slow: [], unread: [], foreign: [] };
+  const found: Scan = { matches: [], hasFiles: false, slow: [], unread: [], foreign: [] };
   const isOver = (): boolean => found.matches.length >= most || found.slow.length >= MOST_SLOW_BLOCKS;
 
-  for await (const batch of batchesOf(scope, found)) {
+  for await (const batch of batchesOf(scope, pattern, found)) {
     if (!pattern.isAscii) {
       found.foreign.push(...batch.filter(({ text }) => text.includes("\ufffd")).map(({ file }) => file));
     }
@@ -55,11 +56,12 @@ export async function scan(scope: Scope, pattern: Pattern, most: number): Promis
 }
 
 /** Setting a time limit costs more than searching a small file, so many share one. */
-async function* batchesOf(scope: Scope, found: Scan): AsyncGenerator<Block[], void> {
+async function* batchesOf(scope: Scope, { candidates }: Pattern, found: Scan): AsyncGenerator<Block[], void> {
   let [batch, size]: [Block[], number] = [[], 0];
-  for await (const files of walk({ ...scope, passedOver: (folder) => found.unread.push(folder) })) {
+  const folders = walk({ ...scope, passedOver: (folder) => found.unread.push(folder) });
+  for await (const files of sieved(folders, candidates)) {
+    found.hasFiles = true;
     for (const { file, path } of files) {
-      found.files++;
       // A file that is asked for by name is not passed over for being binary.
       const text = path === scope.start ? readTextFile(path, file).text : textOrNote(path, file, found);
       for (const block of blocksOf(file, text)) {
