@@ -157,3 +157,19 @@ Deno.test("a reader that leaves early ends a trace or an export quietly", async 
     assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
   }
 });
+
+Deno.test("a terminal trace loads no package for pages, Markdown or schemas, and no redaction", async () => {
+  const entry = import.meta.resolve("../src/cli/actions/trace.ts");
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json", entry] }).output();
+  const { modules } = JSON.parse(new TextDecoder().decode(stdout));
+  const loaded = new Set([entry, import.meta.resolve("../src/analysis/why/why.ts")]);
+  for (const specifier of loaded) {
+    for (
+      const { code, isDynamic } of modules.find((each) => each.specifier === specifier)?.dependencies ?? []
+    ) {
+      if (code && !isDynamic) loaded.add(code.specifier);
+    }
+  }
+  assert.ok(loaded.has("node:sqlite"));
+  assert.deepEqual([...loaded].filter((name) => /zod|preact|markdown|\/html\/|redact/.test(name)), []);
+});

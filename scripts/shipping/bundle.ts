@@ -26,18 +26,29 @@ export async function bundle(folder: string): Promise<void> {
     await Deno.remove(join(folder, name));
   }
   await Deno.writeTextFile(join(folder, NOTICES_FILE), notices(sources));
+  await deferRequire(folder);
+}
+
+async function rewrite(folder: string, pattern: RegExp, replacement: string): Promise<void> {
+  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))) {
+    const source = await Deno.readTextFile(join(folder, name));
+    await Deno.writeTextFile(join(folder, name), source.replace(pattern, replacement));
+  }
+}
+
+/** The bundler makes every command load `node:module`, which is slow, for the few packages that `require`. */
+function deferRequire(folder: string): Promise<void> {
+  return rewrite(
+    folder,
+    /import\{createRequire as (\w+)\} from "node:module";/,
+    'var $1=(url)=>(id)=>process.getBuiltinModule("node:module").createRequire(url)(id);',
+  );
 }
 
 /**
  * `deno run` reads every file that a literal `import()` names before it starts, needed or not. A computed
  * name is read when it is needed, but takes the permission to read it.
  */
-export async function hideLazyImports(folder: string): Promise<void> {
-  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))) {
-    const source = await Deno.readTextFile(join(folder, name));
-    await Deno.writeTextFile(
-      join(folder, name),
-      source.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))"),
-    );
-  }
+export function hideLazyImports(folder: string): Promise<void> {
+  return rewrite(folder, /\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
