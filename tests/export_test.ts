@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
 import { calls, says } from "./support/model.ts";
-import { tempProject } from "./support/project.ts";
+import { IVRALO, tempProject } from "./support/project.ts";
 
 /** A session of two runs, and the text of its JSON export. */
 async function exported() {
@@ -105,4 +105,29 @@ Deno.test("an --out that cannot be written gets a message, and leaves nothing be
     assert.match(stderr, message);
     assert.deepEqual([code, stdout, files()], [2, "", before]);
   }
+});
+
+Deno.test({
+  name: "a write that fails half-way leaves the old file as it was",
+  // Windows has no limit on the size of a process's files.
+  ignore: Deno.build.os === "windows",
+  async fn() {
+    await using project = await exported();
+    await project.write("whole.json", project.text);
+    await project.write("out/old.html", "old");
+    const limited = ["-c", `trap "" XFSZ; ulimit -f 8; exec "$@"`, "sh", IVRALO];
+    const { code, stderr } = await project.ivralo([
+      ...limited,
+      "trace",
+      "whole.json",
+      "--out",
+      "out/old.html",
+    ], {
+      program: "sh",
+      env: { DENO_DIR: project.home },
+    });
+    assert.match(stderr, /^ivralo: Cannot write .*old\.html: File too large/);
+    assert.deepEqual([code, await project.read("out/old.html")], [2, "old"]);
+    assert.equal([...Deno.readDirSync(join(project.root, "out"))].length, 1);
+  },
 });

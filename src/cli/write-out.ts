@@ -32,10 +32,9 @@ export function writeOut(
   try {
     writeWhole(out === undefined ? path : resolvePath(root, path), pieces);
   } catch (error) {
-    if (!(error instanceof Error && ("code" in error || error instanceof Deno.errors.NotCapable))) {
-      throw error;
-    }
     const { code, message } = failureOf(error);
+    // Deno gives the rarer errors of the system no code.
+    if (code === "INTERNAL" && !message.includes("(os error ")) throw error;
     throw new UsageError(`Cannot write ${path}: ${CAUSES[code] ?? message}. Name another file with --out.`);
   }
   return path;

@@ -158,3 +158,18 @@ Deno.test("hostile text runs and loads nothing even without the page's policy, w
   );
   assert.deepEqual(page.trouble.map((line) => /Content Security Policy/.test(line)), [true, true]);
 });
+
+Deno.test("ten times the steps make each format at most twelve times as large, and the page opens", async () => {
+  await using small = await longRun(200);
+  await using large = await longRun(2000);
+  const exports = ["html", "md", "json"].map((format) => ["export", "--format", format, "--out", "-"]);
+  for (const args of [["trace"], ...exports]) {
+    const [before, after] = [await written(small, ...args), await written(large, ...args)];
+    assert.ok(after.length <= 12 * before.length, `${args}: from ${before.length} to ${after.length}`);
+  }
+  await using browser = await launchBrowser();
+  await using page = await browser.open(await written(large, "trace", "--html"));
+  await page.locator("#step-2000 > summary").click();
+  assert.match(await page.locator("#step-2000 > .body").innerText(), /export const limit11/);
+  assert.deepEqual(page.trouble, []);
+});
