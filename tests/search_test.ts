@@ -55,6 +55,7 @@ Deno.test("search covers all sessions, newest first, and follows history as it g
 
   const index = `${project.root}/.ivralo/index.db`;
   const stale = await Deno.readFile(index);
+  assert.ok((await Deno.readTextFile(index)).includes("zanzibar"));
   await project.ivralo(["prune", "-s", "side", "--yes"]);
   assert.deepEqual(await texts(project, "plum"), ["plum three", "plum one"]);
   assert.ok(!(await Deno.readTextFile(index)).includes("zanzibar"));
