@@ -1,12 +1,19 @@
 import { join } from "node:path";
 import { answers, CACHE, execute, exists, freePort, serve, type SetUp } from "../programs.ts";
 
+/** Phoenix does not start on OpenTelemetry 1.46, which it does not rule out. */
+const PACKAGES = [
+  "arize-phoenix==20.26.1",
+  "opentelemetry-sdk==1.45.0",
+  "opentelemetry-exporter-otlp==1.45.0",
+];
+
 export const setUp: SetUp = async (cleanup) => {
   const venv = join(CACHE, "phoenix");
   const program = join(venv, "bin", "phoenix");
   if (!await exists(program)) {
     await execute(["python3", "-m", "venv", venv]);
-    await execute([join(venv, "bin", "pip"), "install", "--quiet", "arize-phoenix"]);
+    await execute([join(venv, "bin", "pip"), "install", "--quiet", ...PACKAGES]);
   }
   const folder = await Deno.makeTempDir({ prefix: "ivralo-phoenix-" });
   cleanup.defer(() => Deno.remove(folder, { recursive: true }));
