@@ -46,7 +46,8 @@ export async function startOllama(cleanup: AsyncDisposableStack): Promise<Ollama
     `TEMPLATE """${template}"""`,
     // Threads wait for each other after every layer, so on a busy machine one is far quicker than two.
     "PARAMETER num_thread 1",
-    "PARAMETER temperature 0",
+    // Always the likeliest token. A temperature of 0 would be overridden by the APIs that Ollama imitates.
+    "PARAMETER top_k 1",
     "PARAMETER num_predict 300",
     "PARAMETER stop <|im_end|>",
   ]);
