@@ -13,7 +13,7 @@ export const grep = defineTool({
   description: "Find lines in the workspace's files, as file:line:text.",
   input: z.strictObject({
     pattern: z.string().min(1).max(2000).describe("Text or a regular expression. (?i) in front ignores case"),
-    path: z.string().optional().describe("A file or folder. Leave out to search all"),
+    path: z.string().optional().describe("A relative path. Leave out to search all"),
     glob: z.string().max(1000).optional().describe("Such as *.ts"),
   }),
   parallel: true,

@@ -10,7 +10,7 @@ export const listFiles = defineTool({
   name: "list_files",
   description: "List the files under a folder, by default the whole workspace.",
   input: z.strictObject({
-    path: z.string().optional(),
+    path: z.string().optional().describe("A relative path"),
     glob: z.string().max(1000).optional().describe("Such as *.ts"),
   }),
   parallel: true,

@@ -4,7 +4,7 @@ import { sha256 } from "../record/hash.ts";
 import { countLineFeeds, cutBefore, linesOf } from "../workspace/lines.ts";
 import { locate, workspacePath } from "../workspace/paths.ts";
 import { Page } from "./page.ts";
-import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
+import { defineTool, filePath, type ToolContext, type ToolResult } from "./tool.ts";
 
 const MOST_LINES = 2000;
 
@@ -12,7 +12,7 @@ export const readFile = defineTool({
   name: "read_file",
   description: "Read a text file. Each line comes after its number and a tab.",
   input: z.strictObject({
-    path: z.string().min(1),
+    path: filePath,
     from_line: z.int().min(0).optional(),
     lines: z.int().min(1).optional().describe("How many. Leave out to read all"),
   }),

@@ -48,6 +48,9 @@ export interface Tool<Context = ToolContext> {
   plan(args: unknown, context: Context): Plan | Promise<Plan>;
 }
 
+/** With no example, small models make up an absolute path. */
+export const filePath = z.string().min(1).describe("A relative path, such as notes.txt");
+
 interface Definition<Input, Context> {
   name: string;
   description: string;

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { locate } from "../workspace/paths.ts";
 import { changePlan } from "./change-plan.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, filePath } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
   description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
   input: z.strictObject({
-    path: z.string().min(1).refine((path) => !path.endsWith("/"), "end it with the file's name, not a slash"),
+    path: filePath.refine((path) => !path.endsWith("/"), "end it with the file's name, not a slash"),
     content: z.string(),
   }),
   plan({ path, content }, context) {
