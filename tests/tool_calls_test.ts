@@ -45,7 +45,11 @@ Deno.test("malformed arguments are named, and harmless slips are forgiven", asyn
   await using project = await tempProject({ "a.txt": "one\ntwo\n" });
   await expectCalls(project, [
     ["read_file", '{"path": "a.txt"', /^PARSE_ERROR: The arguments are not valid JSON/],
-    ["read_file", {}, /^INVALID_ARGUMENT: path: .*The arguments of read_file are path, from_line, lines\.$/],
+    [
+      "read_file",
+      {},
+      /^INVALID_ARGUMENT: path: it is missing.*The arguments of read_file are path, from_line, lines\.$/,
+    ],
     ["read_file", { file: "a.txt" }, /^INVALID_ARGUMENT: .*"file"/],
     ["read_file", ["a.txt"], /^INVALID_ARGUMENT: /],
     ["read_file", "null", /^INVALID_ARGUMENT: /],

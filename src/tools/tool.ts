@@ -76,7 +76,10 @@ export function defineTool<Input, Context = ToolContext>(
     spec: { name, description, parameters },
     parallel,
     plan(args, context) {
-      const parsed = input.safeParse(asMeant(args, parameters.properties ?? {}));
+      const parsed = input.safeParse(asMeant(args, parameters.properties ?? {}), {
+        error: (issue) =>
+          issue.input === undefined ? "it is missing. Make the call again with it" : undefined,
+      });
       if (parsed.success) return plan(parsed.data, context);
       const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
       const names = Object.keys(parameters.properties ?? {}).join(", ");
