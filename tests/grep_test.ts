@@ -122,13 +122,13 @@ Deno.test("a slow grep can be cancelled", async () => {
   assert.equal(failure?.code, "CANCELLED");
 });
 
-Deno.test("a quickened pattern matches the same lines, and its clue is in each", () => {
+Deno.test("a quickened pattern matches the same lines, and its clue is in each", async () => {
   const parts = String
     .raw`a b B ab 1 { . \w \s \d \b \x61 \1 [ab] [^a] ^ $ | | * + ? *? {2} {0,2} (a|b1) (?:ab)
     (b*) (?=a) (?!b) (?<=a) (?i:b) (|a)`.split(/\s+/);
   const source = fc.string({ unit: fc.constantFrom(...parts), maxLength: 6 });
   const line = fc.string({ unit: fc.constantFrom(..."aabB1 {"), maxLength: 8 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       source,
       fc.constantFrom("", "i", "u"),

@@ -42,12 +42,12 @@ Deno.test("a line that PowerShell appended to a UTF-8 file is read", () => {
   assert.deepEqual({ ...parseEnvFile(text, ".env").values }, { A: "1", IVRALO_TIMEOUT: "5" });
 });
 
-Deno.test("however a line is spaced, quoted or exported, it has the same value and leaves the next alone", () => {
+Deno.test("however a line is spaced, quoted or exported, it has the same value and leaves the next alone", async () => {
   const gap = fc.constantFrom("", " ", "\t", "\u00a0");
   const value = fc.stringMatching(/^([\w/:@=çİ.-]( ?[\w/:@=çİ.-]){0,8})?$/);
   const start = fc.constantFrom("", "export ", "export\t", "  ");
   const [quote, end] = [fc.constantFrom("", '"', "'"), fc.constantFrom("", " ", " # it's ours")];
-  fc.assert(
+  await fc.assert(
     fc.property(start, gap, gap, quote, value, end, (start, before, after, quote, value, end) => {
       const text = `${start}IVRALO_PROJECT${before}=${after}${quote}${value}${quote}${end}\nNEXT='1'`;
       const { values, problems } = parseEnvFile(text, ".env");
@@ -92,11 +92,11 @@ Deno.test("an ivralo.json that would be misread is refused, with the line or the
   for (const [text, message] of cases) assert.throws(() => parseConfig(text, "ivralo.json"), message);
 });
 
-Deno.test("no text makes the reader of ivralo.json fail in any other way", () => {
+Deno.test("no text makes the reader of ivralo.json fail in any other way", async () => {
   const piece = fc.constantFrom(
     ...'{ } [ ] : , " \\ // /* \n 1 null "policy" "team" "mcp" "__proto__"'.split(" "),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 14, size: "max" }), (pieces) => {
       try {
         assert.equal(typeof parseConfig(pieces.join(""), "ivralo.json"), "object");

@@ -69,8 +69,8 @@ function inChunks(text: string, sizes: number[]) {
 
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
 
-Deno.test("output is kept whole, or as head and tail, however it arrives", () => {
-  fc.assert(
+Deno.test("output is kept whole, or as head and tail, however it arrives", async () => {
+  await fc.assert(
     fc.property(fc.string({ maxLength: 100, size: "max" }), chunkSizes, (text, sizes) => {
       const kept = new KeptOutput(20);
       for (const chunk of inChunks(text, sizes)) kept.add(chunk);
@@ -84,9 +84,9 @@ Deno.test("output is kept whole, or as head and tail, however it arrives", () =>
   );
 });
 
-Deno.test("a mark is found wherever the stream is cut, and a near miss stays output", () => {
+Deno.test("a mark is found wherever the stream is cut, and a near miss stays output", async () => {
   const nearMisses = fc.array(fc.constantFrom("\x1e", "\x1etok", "\x1etoke!", "token", "x", "\n"));
-  fc.assert(
+  await fc.assert(
     fc.property(nearMisses, chunkSizes, (parts, sizes) => {
       const text = parts.join("").replaceAll("\x1etoken", "");
       fc.pre(!text.includes("\x1etoken"));

@@ -32,8 +32,8 @@ function split(text: string, cuts: number[]) {
   return at.slice(1).map((end, i) => text.slice(at[i], end));
 }
 
-Deno.test("a streamed answer looks the same however it is split, fits its width and holds no escape", () => {
-  fc.assert(
+Deno.test("a streamed answer looks the same however it is split, fits its width and holds no escape", async () => {
+  await fc.assert(
     fc.property(markdown, fc.array(fc.nat()), (text, cuts) => {
       const [whole, streamed] = [new MarkdownStream(style(false, 30)), new MarkdownStream(style(false, 30))];
       const rows = split(text, cuts).flatMap((part) => {
@@ -48,8 +48,8 @@ Deno.test("a streamed answer looks the same however it is split, fits its width 
   );
 });
 
-Deno.test("a paste comes out as it went in, however it is split, and presses no key", () => {
-  fc.assert(
+Deno.test("a paste comes out as it went in, however it is split, and presses no key", async () => {
+  await fc.assert(
     fc.property(markdown, fc.array(fc.nat()), (text, cuts) => {
       const typing = new Typing();
       // A lone escape is the Escape key, so the terminal never splits a marker there.

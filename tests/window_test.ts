@@ -151,10 +151,10 @@ Deno.test("a prompt that overflowed an unknown window does not block the session
   }
 });
 
-Deno.test("whatever the turns, a request fits, holds its task and pairs calls with results", () => {
+Deno.test("whatever the turns, a request fits, holds its task and pairs calls with results", async () => {
   const size = fc.oneof(fc.nat(300), fc.nat(30_000));
   const turn = fc.array(fc.tuple(size, size), { minLength: 1, maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.integer({ min: 1000, max: 20_000 }),
       fc.array(turn, { maxLength: 25 }),
