@@ -17,14 +17,11 @@ import { turnOf } from "../src/views/turn.ts";
 import { hostileRun, hostileText, runOf } from "./support/hostile-runs.ts";
 
 const forHostileTurns = (check) =>
-  await fc.assert(
-    fc.asyncProperty(hostileRun, async (run) => await check(await turnOf({ run, earlier: [] }))),
-    {
-      seed: 5,
-      numRuns: 100,
-      endOnFailure: true,
-    },
-  );
+  fc.assert(fc.asyncProperty(hostileRun, async (run) => await check(await turnOf({ run, earlier: [] }))), {
+    seed: 5,
+    numRuns: 100,
+    endOnFailure: true,
+  });
 
 const CONTROL_CODE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/u;
 const LOADS_OR_RUNS =
