@@ -1,5 +1,5 @@
 // What goes wrong with a server, as failure codes. A `Failed` made in this folder goes on from the server's name.
-import { Failed, type FailureCode, failureOf } from "../record/failure.ts";
+import { Failed, type FailureCode, failureOf, fetchCause } from "../record/failure.ts";
 import { ErrorCode, McpError, StreamableHTTPError } from "./sdk.ts";
 import { MOST_MESSAGE_BYTES, type Server } from "./server.ts";
 
@@ -60,8 +60,7 @@ function faultOf(error: unknown, server: Server): Failed {
     return new Failed(code, `answered HTTP ${error.code}. ${mend} ${body}`.trim());
   }
   if (error instanceof TypeError && server.url) {
-    const cause = (error.cause instanceof Error ? error.cause : error).message.replace(/^.*\(\w+\): /, "");
-    return new Failed("UNAVAILABLE", `cannot be reached (${cause}). Start it, or check its url.`);
+    return new Failed("UNAVAILABLE", `cannot be reached (${fetchCause(error)}). Start it, or check its url.`);
   }
   if (code !== "INTERNAL") return new Failed(code, `cannot be used. ${said}`);
   return new Failed("PARSE_ERROR", `does not answer as MCP requires: ${said.replace(/\s+/g, " ")}`);

@@ -1,7 +1,7 @@
+import { waitAtMost } from "../record/wait.ts";
 import { tooLarge } from "./faults.ts";
-import { aMomentFor } from "./moment.ts";
 import { StreamableHTTPClientTransport } from "./sdk.ts";
-import { type Link, MOST_MESSAGE_BYTES } from "./server.ts";
+import { type Link, MOMENT_MS, MOST_MESSAGE_BYTES } from "./server.ts";
 
 export const httpLink: Link = ({ url = "", headers }, lost) => {
   async function boundedFetch(address: string | URL, request?: RequestInit): Promise<Response> {
@@ -19,5 +19,5 @@ export const httpLink: Link = ({ url = "", headers }, lost) => {
     requestInit: { headers },
     fetch: boundedFetch,
   });
-  return { transport, end: () => aMomentFor(transport.terminateSession()) };
+  return { transport, end: () => waitAtMost(MOMENT_MS, transport.terminateSession()) };
 };

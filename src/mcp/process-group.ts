@@ -1,7 +1,7 @@
-import { Failed } from "../record/failure.ts";
+import { attempt, Failed } from "../record/failure.ts";
+import { waitAtMost } from "../record/wait.ts";
 import type { Environment } from "../settings/folders.ts";
-import { attempt } from "../workspace/commands/attempt.ts";
-import { aMomentFor } from "./moment.ts";
+import { MOMENT_MS } from "./server.ts";
 
 export interface Program {
   command: string;
@@ -39,7 +39,7 @@ export class ProcessGroup {
   end(done: Promise<unknown>): Promise<void> {
     return this.#ended ??= (async () => {
       for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-        await aMomentFor(done);
+        await waitAtMost(MOMENT_MS, done);
         attempt(() => Deno.kill(-this.leader.pid, signal));
       }
       attempt(() => this.#lifeline.kill("SIGKILL"));

@@ -5,6 +5,8 @@ import type { Settings } from "../settings/settings.ts";
 import type { Transport } from "./sdk.ts";
 
 export const MOST_MESSAGE_BYTES = 10 * 2 ** 20;
+/** How long a server has for each step of taking its leave. */
+export const MOMENT_MS = 300;
 
 const DEFAULT_TIMEOUT_S = 60;
 

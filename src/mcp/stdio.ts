@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import { Failed } from "../record/failure.ts";
-import { attempt } from "../workspace/commands/attempt.ts";
+import { attempt, Failed } from "../record/failure.ts";
 import { tooLarge } from "./faults.ts";
 import { ProcessGroup, type Program } from "./process-group.ts";
 import { deserializeMessage, serializeMessage, StdioClientTransport, type Transport } from "./sdk.ts";

@@ -73,3 +73,17 @@ export function failureOf(error: unknown): Failure {
   const systemCode = "code" in error ? SYSTEM_CODES[String(error.code)] : undefined;
   return { code: systemCode ?? "INTERNAL", message: error.message };
 }
+
+/** Undefined where `work` throws, for when it does not matter why. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Why a `fetch` failed, without the request that its message begins by repeating. */
+export function fetchCause(error: TypeError): string {
+  return (error.cause instanceof Error ? error.cause : error).message.replace(/^.*\(\w+\): /, "");
+}

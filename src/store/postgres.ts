@@ -1,5 +1,6 @@
 import pg from "pg";
 import { Failed, failureOf, UsageError } from "../record/failure.ts";
+import { waitAtMost } from "../record/wait.ts";
 import { Damage, type Engine, type Release } from "./engine.ts";
 import { type Query, type Sql, sql } from "./sql.ts";
 
@@ -86,7 +87,7 @@ export class PostgresEngine implements Engine {
     );
     return () => {
       clearInterval(timer);
-      return briefly(this.query(sql`delete from ivralo_heartbeats where run = ${runId}`));
+      return waitAtMost(FAREWELL_MS, this.query(sql`delete from ivralo_heartbeats where run = ${runId}`));
     };
   }
 
@@ -135,7 +136,7 @@ export class PostgresEngine implements Engine {
   }
 
   close(): Promise<void> {
-    return briefly(this.#pool.end());
+    return waitAtMost(FAREWELL_MS, this.#pool.end());
   }
 
   /** By the server's clock, which all machines agree on. */
@@ -172,12 +173,4 @@ function queryOn(connection: pg.Pool | pg.PoolClient): Query {
     let n = 0;
     return (await connection.query(text.replaceAll("?", () => `$${++n}`), values)).rows;
   };
-}
-
-/** Waits a moment for something that need not succeed. */
-function briefly(work: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, FAREWELL_MS);
-    work.catch(() => {}).then(() => resolve(clearTimeout(timer)));
-  });
 }

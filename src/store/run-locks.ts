@@ -1,6 +1,7 @@
 // A run is going on while a file named for it is locked. The system drops the lock when its process
 // dies, however it dies.
 import { join } from "node:path";
+import { attempt } from "../record/failure.ts";
 import type { Release } from "./engine.ts";
 
 const LOCK_NAME = /^[0-9a-f]{32}\.lock$/;
@@ -40,10 +41,7 @@ function isLocked(folder: string, name: string): boolean {
   }
 }
 
+/** Another process may be first. A file that is not locked does no harm in any case. */
 function discard(path: string): void {
-  try {
-    Deno.removeSync(path);
-  } catch {
-    // Another process was first. A file that is not locked does no harm in any case.
-  }
+  attempt(() => Deno.removeSync(path));
 }

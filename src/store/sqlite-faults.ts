@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { Failed, failureOf, UsageError } from "../record/failure.ts";
+import { attempt, Failed, failureOf, UsageError } from "../record/failure.ts";
 import { Damage } from "./engine.ts";
 
 // node:sqlite gives many of its errors no code, only SQLite's words.
@@ -37,11 +37,7 @@ export function explainSqliteFault(place: string, error: unknown): Error {
 
 /** Where the files beside the database do not fit, SQLite reports only an I/O error. */
 function isOnFullDisk(file: string): boolean {
-  try {
-    // An import would slow down every start.
-    const { bavail, bsize } = globalThis.process.getBuiltinModule("node:fs").statfsSync(dirname(file));
-    return bavail * bsize < FULL_BELOW_BYTES;
-  } catch {
-    return false;
-  }
+  // An import would slow down every start.
+  const disk = attempt(() => globalThis.process.getBuiltinModule("node:fs").statfsSync(dirname(file)));
+  return disk !== undefined && disk.bavail * disk.bsize < FULL_BELOW_BYTES;
 }

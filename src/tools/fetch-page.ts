@@ -1,5 +1,5 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { Failed, type FailureCode } from "../record/failure.ts";
+import { Failed, type FailureCode, fetchCause } from "../record/failure.ts";
 
 const MOST_REDIRECTS = 10;
 const TIMEOUT_MS = 30_000;
@@ -73,8 +73,10 @@ function explained(error: unknown, url: URL, timeoutMs: number): unknown {
     );
   }
   if (!(error instanceof TypeError)) return error;
-  const cause = (error.cause instanceof Error ? error.cause : error).message.replace(/^.*\(\w+\): /, "");
-  return new Failed("UNAVAILABLE", `Cannot fetch from ${url.origin} (${cause}). Check the address.`);
+  return new Failed(
+    "UNAVAILABLE",
+    `Cannot fetch from ${url.origin} (${fetchCause(error)}). Check the address.`,
+  );
 }
 
 async function asText(bytes: Uint8Array<ArrayBuffer>, type: string, url: URL): Promise<string> {

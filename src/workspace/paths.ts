@@ -47,3 +47,8 @@ export function locate(root: string, path: string): string {
 export function workspacePath(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, "/") || ".";
 }
+
+/** For resolved paths. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}

@@ -1,4 +1,5 @@
 // Regular expressions as models write them, which is for grep, ripgrep or Python as often as for JavaScript.
+import { attempt } from "../record/failure.ts";
 import { quickened } from "./pattern-speed.ts";
 
 export interface Pattern {
@@ -54,7 +55,7 @@ export function compilePattern(written: string): Pattern {
   const mode = (ignoresCase ? "i" : "") + (/\\p\{|[\ud800-\udfff]/i.test(body) ? "u" : "");
   const sourceOf = (part: string): string | undefined => {
     const source = translated(part, ignoresCase);
-    return isValid(source, mode) && !LOGICAL_OR.test(part) ? source : undefined;
+    return attempt(() => new RegExp(source, mode)) && !LOGICAL_OR.test(part) ? source : undefined;
   };
   // What is no regular expression is code as it stands, such as `foo(` or `foo(|bar(`.
   const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];
@@ -86,12 +87,4 @@ function translated(body: string, ignoresCase: boolean): string {
       (all, name) => all === "\\w" ? POSIX_CLASSES.word! : POSIX_CLASSES[name] ?? all,
     );
   });
-}
-
-function isValid(source: string, flags: string): boolean {
-  try {
-    return Boolean(new RegExp(source, flags));
-  } catch {
-    return false;
-  }
 }

@@ -1,15 +1,11 @@
 import { dirname, join } from "node:path";
-import { Failed } from "../record/failure.ts";
+import { attempt, Failed } from "../record/failure.ts";
 
 const DATA_FOLDER = ".ivralo";
 
 /** Undefined where there is nothing at `path`, or this build may not look. */
 export function entryAt(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => Deno.lstatSync(path));
 }
 
 /** The nearest folder at or above `start` that holds `.ivralo` or `.git`, short of `home`; else `start`. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { Failed, failureOf } from "../record/failure.ts";
+import { attempt, Failed, failureOf } from "../record/failure.ts";
 import { randomHex } from "../record/hash.ts";
 import { entryAt } from "./root.ts";
 
@@ -46,10 +46,7 @@ function flush(path: string): void {
 }
 
 function inherit(path: string, { uid, gid, mode }: Deno.FileInfo): void {
-  try {
-    Deno.chownSync(path, uid, gid);
-  } catch {
-    // Only root may give a file away.
-  }
+  // Only root may give a file away.
+  attempt(() => Deno.chownSync(path, uid, gid));
   if (mode !== null && mode !== entryAt(path)?.mode) Deno.chmodSync(path, mode);
 }

@@ -1,6 +1,6 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { basename, dirname } from "node:path";
-import { Failed, failureOf } from "../record/failure.ts";
+import { attempt, Failed, failureOf } from "../record/failure.ts";
 import { fold } from "../record/fold.ts";
 
 const LARGEST_FILE_BYTES = 256 * 2 ** 20;
@@ -38,11 +38,7 @@ export function readText(path: string, name: string): string | undefined {
 
 /** A file may be binary, closed to us, or gone by now. */
 export function textIfAny(path: string, file: string): string {
-  try {
-    return readText(path, file) ?? "";
-  } catch {
-    return "";
-  }
+  return attempt(() => readText(path, file)) ?? "";
 }
 
 /** The next call may overwrite the bytes. */
@@ -81,23 +77,15 @@ export function existing(path: string, name: string): Deno.FileInfo {
 
 function similarName(path: string): string | undefined {
   const stem = (name: string): string => fold(name.trim()).replace(/(?<=.)\.\w+$/, "");
-  try {
-    return [...Deno.readDirSync(dirname(path))].map(({ name }) => name).sort()
-      .find((name) => stem(name) === stem(basename(path)));
-  } catch {
-    return undefined;
-  }
+  const names = attempt(() => Array.from(Deno.readDirSync(dirname(path)), ({ name }) => name));
+  return names?.sort().find((name) => stem(name) === stem(basename(path)));
 }
 
 /** Whether `text` has U+FFFD in place of bytes that are not UTF-8, as those of a Latin-1 file are not. */
 export function hasForeignBytes({ bytes, text }: TextFile): boolean {
   if (!text.includes("\ufffd")) return false;
-  try {
-    new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
-    return false;
-  } catch {
-    return true;
-  }
+  const strict = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true });
+  return attempt(() => strict.decode(bytes)) === undefined;
 }
 
 export function withLf(text: string): string {

@@ -1,9 +1,10 @@
 import { basename, join, sep } from "node:path";
 import picomatch from "picomatch/posix.js";
-import { Failed } from "../record/failure.ts";
+import { attempt, Failed } from "../record/failure.ts";
 import { Ignored } from "./ignored.ts";
 import type { Pace } from "./pace.ts";
 import { workspacePath } from "./paths.ts";
+import { entryAt } from "./root.ts";
 import { existing } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 
@@ -71,12 +72,8 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
 }
 
 function leadsToFile(link: string, mayRead: Scope["mayRead"]): boolean {
-  try {
-    const target = Deno.realPathSync(link);
-    return mayRead(target) && Deno.statSync(target).isFile;
-  } catch {
-    return false;
-  }
+  const target = attempt(() => Deno.realPathSync(link));
+  return target !== undefined && mayRead(target) && entryAt(target)?.isFile === true;
 }
 
 /** A glob with no slash is for a file's name. One with a slash counts from `top` or from the workspace. */

@@ -1,3 +1,4 @@
+import { attempt } from "../../record/failure.ts";
 import type { CommandAction, Rules } from "../action.ts";
 
 /** Where a command runs, as `cd` spelled it. Undefined where that cannot be told. */
@@ -37,13 +38,8 @@ export class Disk {
   /** Undefined where `path` is no folder. */
   entries(path: string | undefined): Deno.DirEntry[] | undefined {
     if (path === undefined || this.isSpent) return undefined;
-    const entries = this.#listed.getOrInsertComputed(path, () => {
-      try {
-        return Iterator.from(this.rules.list(path)).take(MOST_LOOKS + 1).toArray();
-      } catch {
-        return undefined;
-      }
-    });
+    const list = (): Deno.DirEntry[] => Iterator.from(this.rules.list(path)).take(MOST_LOOKS + 1).toArray();
+    const entries = this.#listed.getOrInsertComputed(path, () => attempt(list));
     this.#looks += entries?.length ?? 0;
     return entries;
   }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Confinement } from "../../policy/action.ts";
+import { waitAtMost } from "../../record/wait.ts";
 import type { CommandOptions, CommandResult, Shell, ShellSettings } from "../shell.ts";
 import { deadline } from "./deadline.ts";
 import { KeptOutput } from "./kept-output.ts";
@@ -47,7 +48,7 @@ export class PowerShell implements Shell {
       for await (const chunk of stream) output.add(chunk);
     });
     const { code } = await child.status;
-    await Promise.race([Promise.allSettled(reading), new Promise((end) => setTimeout(end, TRAILING_MS))]);
+    await waitAtMost(TRAILING_MS, Promise.allSettled(reading));
     return { ...output.result(), exitCode: code, stoppedBy: limit.stoppedBy, confined: false };
   }
 

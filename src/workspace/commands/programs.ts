@@ -1,6 +1,6 @@
-import { delimiter, isAbsolute, join, sep } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../../settings/folders.ts";
-import { resolvePath } from "../paths.ts";
+import { isWithin, resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
 
 /** Nobody is there to type: editors, pagers and prompts must end at once. */
@@ -15,11 +15,6 @@ export const UNATTENDED: Environment = {
 };
 
 const SYSTEM_FOLDERS = Deno.build.os === "windows" ? [] : ["/usr/bin", "/bin"];
-
-/** For resolved paths. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
 
 /** The programs that ivralo itself starts. None is taken from the workspace, where anyone may have put it. */
 export class Programs {

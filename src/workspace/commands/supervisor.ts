@@ -1,7 +1,6 @@
-import { Failed } from "../../record/failure.ts";
+import { attempt, Failed } from "../../record/failure.ts";
 import type { Environment } from "../../settings/folders.ts";
 import type { CommandOptions, CommandResult } from "../shell.ts";
-import { attempt } from "./attempt.ts";
 import { deadline } from "./deadline.ts";
 import { KeptOutput } from "./kept-output.ts";
 import { MarkReader } from "./marks.ts";

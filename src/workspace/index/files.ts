@@ -1,5 +1,6 @@
 // The workspace's part of the index: passages of its text files.
 import type { DatabaseSync } from "node:sqlite";
+import { attempt } from "../../record/failure.ts";
 import { excerpt, linesOf } from "../lines.ts";
 import { textIfAny } from "../text-file.ts";
 import { type Scope, walk, type WalkedFile } from "../walk.ts";
@@ -89,15 +90,11 @@ async function refresh(db: DatabaseSync, present: Map<string, WalkedFile>, { pac
 
 /** What changes when a file does. Empty where that cannot be relied on; undefined for a file to leave out. */
 function stampOf(path: string): string | undefined {
-  try {
-    const { size, mtime, ctime, ino } = Deno.statSync(path);
-    if (size > LARGEST_FILE_BYTES) return undefined;
-    return Math.abs(Date.now() - Number(mtime)) < UNSETTLED_MS
-      ? ""
-      : `${size} ${Number(mtime)} ${Number(ctime)} ${ino}`;
-  } catch {
-    return undefined;
-  }
+  const info = attempt(() => Deno.statSync(path));
+  if (!info || info.size > LARGEST_FILE_BYTES) return undefined;
+  const { size, mtime, ctime, ino } = info;
+  const isUnsettled = Math.abs(Date.now() - Number(mtime)) < UNSETTLED_MS;
+  return isUnsettled ? "" : `${size} ${Number(mtime)} ${Number(ctime)} ${ino}`;
 }
 
 /** Keys, tokens and hashes are no use as words, and a key should not outlive its file in the index. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { attempt } from "../commands/attempt.ts";
-import { isWithin } from "../commands/programs.ts";
+import { attempt } from "../../record/failure.ts";
+import { isWithin } from "../paths.ts";
 import { dataFolder, entryAt } from "../root.ts";
 import { isWritable, type Layout, movableParents } from "./layout.ts";
 

@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
+import { attempt } from "../../record/failure.ts";
 import { configFolder, homeFolder } from "../../settings/folders.ts";
-import { attempt } from "../commands/attempt.ts";
-import { isWithin } from "../commands/programs.ts";
-import { resolvePath } from "../paths.ts";
+import { isWithin, resolvePath } from "../paths.ts";
 import { dataFolder } from "../root.ts";
 import type { ShellSettings } from "../shell.ts";
 import { gitPlaces } from "./git-places.ts";

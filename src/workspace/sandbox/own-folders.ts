@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
+import { attempt } from "../../record/failure.ts";
 import { type Environment, homeFolder } from "../../settings/folders.ts";
-import { attempt } from "../commands/attempt.ts";
 
 /** Tools that keep their cache outside XDG_CACHE_HOME, at least on macOS. */
 const CACHE_VARIABLES = {

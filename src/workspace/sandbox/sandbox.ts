@@ -1,7 +1,6 @@
 import { delimiter, dirname, join } from "node:path";
-import { Failed } from "../../record/failure.ts";
+import { attempt, Failed } from "../../record/failure.ts";
 import { configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
-import { attempt } from "../commands/attempt.ts";
 import type { Programs } from "../commands/programs.ts";
 import type { Launch } from "../commands/supervisor.ts";
 import { resolvePath } from "../paths.ts";

@@ -1,8 +1,0 @@
-/** Undefined where the system says no. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
