@@ -78,7 +78,7 @@ Deno.test("text made to be slow is scanned whole, and a token at its end is foun
 });
 
 const KNOWN = 'known "value" 4711';
-const redact = () => redactor(new Secrets([["APP_SECRET", KNOWN], ["DB_PASSWORD", "postgres"]]));
+const redact = redactor(new Secrets([["APP_SECRET", KNOWN], ["DB_PASSWORD", "postgres"]]));
 const ID = "3f9a1c2e".repeat(4);
 const base = { parent: null, member: "lead", name: "x", startedAt: 1, endedAt: 2, failure: null };
 
@@ -99,30 +99,30 @@ function runWith(text: string) {
   return { id: ID, session: "default", prompt: text, answer: text, status: "ok", steps };
 }
 
-Deno.test("a run is redacted in every field, and its changed steps are marked", async () => {
+Deno.test("a run is redacted in every field, and its changed steps are marked", () => {
   for (const secret of [KNOWN, PRIVATE_KEY, ...Object.values(TOKENS)]) {
     const run = runWith(`a\n${secret}\n"b"`);
     const expected = runWith(`a\n${MASK}\n"b"`);
     for (const step of expected.steps.slice(0, 2)) step.masked = true;
-    assert.deepEqual(await redact().run(run), expected);
+    assert.deepEqual(redact(run), expected);
     assert.deepEqual(run, runWith(`a\n${secret}\n"b"`));
   }
 });
 
-Deno.test("an everyday password is masked as an argument of that name, and ids never are", async () => {
+Deno.test("an everyday password is masked as an argument of that name, and ids never are", () => {
   const run = runWith("plain");
   run.steps[2].args = { user: "postgres", password: "postgres" };
-  assert.deepEqual((await redact().run(run)).steps[2].args, { user: "postgres", password: MASK });
-  assert.deepEqual(await redactor(new Secrets([["TOKEN", ID]])).run(run), run);
+  assert.deepEqual(redact(run).steps[2].args, { user: "postgres", password: MASK });
+  assert.deepEqual(redactor(new Secrets([["TOKEN", ID]]))(run), run);
 });
 
-Deno.test("whatever surrounds a token, JSON in the record stays valid and the token goes", async () => {
+Deno.test("whatever surrounds a token, JSON in the record stays valid and the token goes", () => {
   const text = fc.string({
     unit: fc.constantFrom('"', "\\", "\n", "://", ":", "@", "{", "token=", "é", " "),
   });
-  await fc.assert(
-    fc.asyncProperty(text, fc.constantFrom(...Object.values(TOKENS)), text, async (before, token, after) => {
-      const run = await redact().run(runWith(`${before} ${token} ${after}`));
+  fc.assert(
+    fc.property(text, fc.constantFrom(...Object.values(TOKENS)), text, (before, token, after) => {
+      const run = redact(runWith(`${before} ${token} ${after}`));
       assert.ok(!JSON.stringify(run).includes(token));
       assert.deepEqual(JSON.parse(`${run.steps[0].request.head}]}`), { system: run.prompt, messages: [] });
       assert.deepEqual(JSON.parse(run.steps[0].reply.calls[0].arguments), run.steps[1].args);

@@ -13,7 +13,7 @@ export async function writeTracePage(
   { out, noRedact }: { out?: string; noRedact?: boolean } = {},
 ): Promise<string | undefined> {
   // The page holds no text of the earlier runs, so they need no redacting.
-  const run = noRedact ? thread.run : await redactor(await project.secrets()).run(thread.run);
+  const run = noRedact ? thread.run : redactor(await project.secrets())(thread.run);
   const page = await tracePage(await turnOf({ ...thread, run }), !noRedact);
   return writeOut(project, out, `trace-${shortId(run.id)}.html`, [page]);
 }

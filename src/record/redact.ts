@@ -3,12 +3,8 @@ import type { Run, Step } from "./run.ts";
 import { isSecretName, type Secrets } from "./secrets.ts";
 import { maskTokens } from "./tokens.ts";
 
-/** The one pass over whatever is made to be passed on: pages, exports and spans. */
-export interface Redactor {
-  text(text: string): Promise<string>;
-  /** A copy of the run, with `masked` set on each step in which something was hidden. */
-  run(run: Run): Promise<Run>;
-}
+/** Gives a copy of a run, with `masked` set on each step in which something was hidden. */
+export type Redactor = (run: Run) => Run;
 
 /** Fields that tie the record together, or hold one of a few fixed words. */
 const STRUCTURE = new Set(
@@ -18,13 +14,10 @@ const STRUCTURE = new Set(
 const FREE_FORM = new Set(["args", "added", "native", "raw"]);
 const LONGEST_NAMED_VALUE = 512;
 
+/** The one pass over whatever is made to be passed on: pages, exports and spans. */
 export function redactor(secrets: Secrets): Redactor {
   const pass = new Pass(secrets);
-  return {
-    text: (text) => Promise.resolve(pass.text(text)),
-    run: ({ steps, ...fields }) =>
-      Promise.resolve({ ...pass.record(fields), steps: steps.map((step) => pass.step(step)) }),
-  };
+  return ({ steps, ...fields }) => ({ ...pass.record(fields), steps: steps.map((step) => pass.step(step)) });
 }
 
 class Pass {
@@ -34,7 +27,7 @@ class Pass {
 
   constructor(private secrets: Secrets) {}
 
-  text(text: string): string {
+  #text(text: string): string {
     const hidden = this.#scanned.getOrInsertComputed(text, () => maskTokens(this.secrets.mask(text)));
     if (hidden !== text) this.#changes++;
     return hidden;
@@ -54,23 +47,23 @@ class Pass {
     if (typeof value === "string") return this.#field(value, key, isFree);
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.#copy(item, key, isFree));
-    return Object.fromEntries(
-      Object.entries(value).map((
-        [name, item],
-      ) => [isFree ? this.text(name) : name, this.#copy(item, name, isFree || FREE_FORM.has(name))]),
-    );
+    const entries = Object.entries(value).map(([name, item]) => [
+      isFree ? this.#text(name) : name,
+      this.#copy(item, name, isFree || FREE_FORM.has(name)),
+    ]);
+    return Object.fromEntries(entries);
   }
 
   #field(text: string, key: string, isFree: boolean): string {
     if (key === "arguments") return this.#json(text, "");
     if (!isFree) {
       if (key === "head" || key === "tools") return this.#json(text, key === "head" ? BODY_TAIL : "");
-      return STRUCTURE.has(key) ? text : this.text(text);
+      return STRUCTURE.has(key) ? text : this.#text(text);
     }
-    if (text.length > LONGEST_NAMED_VALUE || !isSecretName(key)) return this.text(text);
+    if (text.length > LONGEST_NAMED_VALUE || !isSecretName(key)) return this.#text(text);
     // Some values are known for secrets only by the name that they are assigned to.
     const lead = 'secret="';
-    return this.text(lead + text).slice(lead.length);
+    return this.#text(lead + text).slice(lead.length);
   }
 
   /** JSON held in a string, short of its `tail`. It stays valid, and as it was where it holds no secret. */
@@ -82,6 +75,6 @@ class Pass {
     } catch {
       // A model's arguments need not be JSON.
     }
-    return this.text(text);
+    return this.#text(text);
   }
 }

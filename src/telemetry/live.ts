@@ -18,7 +18,7 @@ export async function traceLive(
 ): Promise<{ observer: Observer } & AsyncDisposable | undefined> {
   const destination = destinationOf(variables);
   if (!destination) return undefined;
-  const sender = new SpanSender(await openCollector(destination), redactor(secrets).run, earlier);
+  const sender = new SpanSender(await openCollector(destination), redactor(secrets), earlier);
   let runId = "";
   return {
     observer(event, run) {

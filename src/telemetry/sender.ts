@@ -16,11 +16,11 @@ export class SpanSender {
   readonly #waiting: Part[] = [];
   /** Redacted and in their places, since a request is rebuilt from those before it. */
   readonly #steps: Step[] = [];
-  readonly #earlier: Promise<Run[]>;
+  readonly #earlier: Run[];
   #sending: Promise<void> | undefined;
 
-  constructor(private collector: Collector, private redact: Redactor["run"], earlier: Run[]) {
-    this.#earlier = Promise.all(earlier.map(redact));
+  constructor(private collector: Collector, private redact: Redactor, earlier: Run[]) {
+    this.#earlier = earlier.map(redact);
   }
 
   add(run: Run, parts: Part[]): void {
@@ -43,12 +43,12 @@ export class SpanSender {
   }
 
   async #send(run: Run, parts: Part[]): Promise<void> {
-    const { steps, ...fields } = await this.redact({
+    const { steps, ...fields } = this.redact({
       ...run,
       steps: parts.filter((part) => part !== "team"),
     });
     for (const step of steps) this.#steps[step.n - 1] = step;
-    const thread = { run: { ...fields, steps: this.#steps }, earlier: await this.#earlier };
+    const thread = { run: { ...fields, steps: this.#steps }, earlier: this.#earlier };
     for (let start = 0; start < parts.length; start += SPANS_PER_REQUEST) {
       const spans = parts.slice(start, start + SPANS_PER_REQUEST)
         .map((part) => part === "team" ? teamSpan(thread.run) : stepSpan(thread, this.#steps[part.n - 1]!));

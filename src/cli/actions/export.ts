@@ -56,9 +56,7 @@ function fileWords(name: string): string {
 }
 
 async function redacted(project: Project, { run, runs }: Conversation): Promise<Conversation> {
-  const redact = redactor(await project.secrets());
-  const copies: Run[] = [];
-  for (const each of runs) copies.push(await redact.run(each));
+  const copies = runs.map(redactor(await project.secrets()));
   return { run: copies[runs.indexOf(run)]!, runs: copies };
 }
 

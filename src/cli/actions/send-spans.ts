@@ -26,7 +26,7 @@ export async function sendSpans(
       "The run is still going, and a span cannot be changed later. Wait for its end.",
     );
   }
-  const redact = noRedact ? (each: Run) => Promise.resolve(each) : redactor(secrets).run;
+  const redact = noRedact ? (each: Run) => each : redactor(secrets);
   const sender = new SpanSender(await openCollector(destination), redact, earlier);
   sender.add(run, [...run.steps, "team"]);
   await sender.finish();
