@@ -6,34 +6,48 @@ const SAMPLE_FILE = /(^|[._-])(example|sample|template|dist|defaults|schema)([._
 const KEY_FILE =
   /^id_(rsa|dsa|ecdsa|ed25519)[^.]*$|\.(pem|key|p12|pfx|ppk|jks|keystore)$|^([._]netrc|\.pgpass|\.pypirc|\.git-credentials)$/;
 const CREDENTIALS_IN_HOME = /^(\.(ssh|aws|gnupg|azure|kube|docker|npmrc)|\.config\/(gh|gcloud))(\/|$)/;
+const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+const HISTORY = /(^|\/)\.ivralo(\/|$)/;
 
-/** A name as the most forgiving file system reads it: `.GIT`, `.git.` and `.git::$DATA` may all be `.git`. */
-function plainName(name: string): string {
-  const folded = name.toUpperCase().toLowerCase().replace(
-    /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g,
-    "",
-  );
-  return folded.replace(/:.*/s, "").replace(/(?<![. ])[. ]+$/, "");
+/** Names as the most forgiving file system reads them: `.GIT`, `.git.` and `.git::$DATA` may all be `.git`. */
+function plainNames(path: string): string {
+  return path.toUpperCase().toLowerCase().replace(INVISIBLE, "").replace(/:[^/]*/g, "")
+    .replace(/(?<![. ])[. ]+(?=\/|$)/g, "");
 }
 
-/** The names that lead from `folder` down to `path`, or undefined where it lies elsewhere. */
-export function namesBelow(folder: string | undefined, path: string, rules: Rules): string[] | undefined {
+/** With one forward slash before and after each name. */
+function comparable(path: string, { platform }: Rules): string {
+  const spelled = platform === "windows" ? path.toLowerCase().replaceAll("\\", "/") : path;
+  return `/${spelled}/`.replace(/\/\/+/g, "/");
+}
+
+/** Whether `path` is `folder` or lies in it. */
+export function holds(folder: string | undefined, path: string | undefined, rules: Rules): boolean {
+  return folder !== undefined && path !== undefined &&
+    comparable(path, rules).startsWith(comparable(folder, rules));
+}
+
+/** The plain names that lead from `folder` down to `path`, or undefined where it lies elsewhere. */
+export function pathBelow(folder: string | undefined, path: string, rules: Rules): string | undefined {
   if (folder === undefined) return undefined;
-  const split = (text: string): string[] =>
-    (rules.platform === "windows" ? text.toLowerCase().split(/[\\/]/) : text.split("/")).filter(Boolean);
-  const [outer, names] = [split(folder), split(path)];
-  return outer.every((name, i) => name === names[i]) ? names.slice(outer.length).map(plainName) : undefined;
+  const [outer, whole] = [comparable(folder, rules), comparable(path, rules)];
+  return whole.startsWith(outer) ? plainNames(whole.slice(outer.length, -1)) : undefined;
+}
+
+/** `below` is from `pathBelow`. */
+export function isInHistory(below: string): boolean {
+  return HISTORY.test(below);
 }
 
 export function isSecretFileName(name: string): boolean {
-  const plain = plainName(name);
+  const plain = plainNames(name);
   return KEY_FILE.test(plain) || ENV_FILE.test(plain) && !SAMPLE_FILE.test(plain);
 }
 
 export function isSecretFile(path: string, rules: Rules): boolean {
-  return isSecretFileName(path.split(/[\\/]/).at(-1) ?? "") ||
-    CREDENTIALS_IN_HOME.test(namesBelow(rules.home, path, rules)?.join("/") ?? "") ||
-    namesBelow(rules.settingsFolder, path, rules) !== undefined;
+  const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+  return isSecretFileName(name) || CREDENTIALS_IN_HOME.test(pathBelow(rules.home, path, rules) ?? "") ||
+    holds(rules.settingsFolder, path, rules);
 }
 
 export function isDiskRoot(path: string): boolean {
@@ -43,28 +57,35 @@ export function isDiskRoot(path: string): boolean {
 /** A read that would be allowed asks where the workspace is a home folder, holds one, or is a whole disk. */
 export function unlessBroad(decision: Decision, rules: Rules): Decision {
   const { root, home, yes } = rules;
-  const isBroad = isDiskRoot(root) || home !== undefined && namesBelow(root, home, rules) !== undefined;
-  return isBroad && !yes
+  return (isDiskRoot(root) || holds(root, home, rules)) && !yes
     ? ask("broad-workspace", "the workspace is a home folder or a whole disk")
     : decision;
 }
 
+const OUTSIDE = refuse("outside-workspace", "this path is outside the workspace");
+const SECRET = refuse("secret-file", "this file may hold secrets");
+
+/** A search asks this of every file that it meets. */
+export function refusalToRead(path: string, rules: Rules): Decision | undefined {
+  const below = pathBelow(rules.root, path, rules);
+  if (below === undefined) return OUTSIDE;
+  if (isInHistory(below)) return refuse("protected-file", "ivralo's own history is not for tools");
+  return isSecretFile(path, rules) ? SECRET : undefined;
+}
+
 export function decideRead(path: string, rules: Rules): Decision {
-  const names = namesBelow(rules.root, path, rules);
-  if (!names) return refuse("outside-workspace", "this path is outside the workspace");
-  if (names.includes(".ivralo")) return refuse("protected-file", "ivralo's own history is not for tools");
-  if (isSecretFile(path, rules)) return refuse("secret-file", "this file may hold secrets");
-  return unlessBroad(allow("read-workspace", "it only reads the workspace"), rules);
+  return refusalToRead(path, rules) ??
+    unlessBroad(allow("read-workspace", "it only reads the workspace"), rules);
 }
 
 export function decideWrite(path: string, rules: Rules): Decision {
-  const names = namesBelow(rules.root, path, rules);
-  if (!names) return refuse("outside-workspace", "this path is outside the workspace");
-  if (/(^|\/)(\.git|\.ivralo)(\/|$)|(^|\/)(\.env|ivralo\.json)$/.test(names.join("/"))) {
+  const below = pathBelow(rules.root, path, rules);
+  if (below === undefined) return OUTSIDE;
+  if (isInHistory(below) || /(^|\/)(\.git(\/|$)|\.env$|ivralo\.json$)/.test(below)) {
     return refuse("protected-file", "tools may not change .git, .ivralo, .env or ivralo.json");
   }
   // An edit's diff would show the lines around it.
-  if (isSecretFile(path, rules)) return refuse("secret-file", "this file may hold secrets");
+  if (isSecretFile(path, rules)) return SECRET;
   if (rules.readOnly) return refuse("read-only", "this run is --read-only");
   return rules.yes ? allow("yes", "--yes allows edits") : ask("edit", "this changes a file");
 }

@@ -1,6 +1,6 @@
 import type { Decision } from "../record/tool-step.ts";
 import { refuse, type Rules } from "./action.ts";
-import { isDiskRoot, namesBelow } from "./paths.ts";
+import { holds, isDiskRoot } from "./paths.ts";
 
 const SYSTEM_FOLDER =
   /^(\/(usr|etc|var|bin|lib|boot|opt|dev|system|library|applications)|[a-z]:\\(windows|program files))$/;
@@ -12,13 +12,12 @@ export const DELETES_DISK = refuse("delete-disk", "this would wipe a disk or the
 export function refusalToEmpty(folder: string | undefined, rules: Rules): Decision | undefined {
   if (folder === undefined) return undefined;
   const path = folder.toLowerCase();
-  const holds = (inner: string | undefined): boolean =>
-    inner !== undefined && namesBelow(path, inner.toLowerCase(), rules) !== undefined;
+  const empties = (inner: string | undefined): boolean => holds(path, inner?.toLowerCase(), rules);
   const workspace = refuse("delete-workspace", "this would delete the whole workspace");
   if (path === rules.root.toLowerCase()) return workspace;
   if (isDiskRoot(path) || SYSTEM_FOLDER.test(path)) return DELETES_DISK;
-  if (holds(rules.home) || HOME_FOLDER.test(path)) {
+  if (empties(rules.home) || HOME_FOLDER.test(path)) {
     return refuse("delete-home", "this would delete a home folder");
   }
-  return holds(rules.root) ? workspace : undefined;
+  return empties(rules.root) ? workspace : undefined;
 }

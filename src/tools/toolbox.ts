@@ -1,6 +1,6 @@
 import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
-import { decideRead } from "../policy/paths.ts";
+import { refusalToRead } from "../policy/paths.ts";
 import { CANCELLED, Failed, failureOf } from "../record/failure.ts";
 import type { Secrets } from "../record/secrets.ts";
 import type { Approval, Decision, ToolStep } from "../record/tool-step.ts";
@@ -92,7 +92,7 @@ async function prepare(tool: Tool, args: unknown, caller: Caller, bench: Workben
     root: rules.root,
     shell,
     progress,
-    mayRead: (path) => decideRead(path, rules).verdict !== "refuse",
+    mayRead: (path) => !refusalToRead(path, rules),
     permit: async (action) => enforce(await decide(action, rules), { action }),
   };
   const plan = await tool.plan(args, context);

@@ -44,6 +44,12 @@ export class Disk {
     return entries;
   }
 
+  /** Whether `folder` has an entry of this name, in any letter case. */
+  has(folder: string, name: string): boolean {
+    const wanted = name.toLowerCase();
+    return this.entries(folder)?.some((entry) => entry.name.toLowerCase() === wanted) ?? false;
+  }
+
   /** The paths that a glob of `*` and `?` stands for, spelled as the shell would pass them on. */
   matches(folder: Folder, glob: string): string[] {
     let paths = [""];

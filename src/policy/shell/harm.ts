@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { Decision } from "../../record/tool-step.ts";
 import { refuse } from "../action.ts";
-import { namesBelow } from "../paths.ts";
+import { pathBelow } from "../paths.ts";
 import { DELETES_DISK, refusalToEmpty } from "../wipes.ts";
 import type { Disk, Folder } from "./disk.ts";
 import { withMatches } from "./reading.ts";
@@ -85,7 +85,7 @@ function isProtected(targets: Arg[], folder: Folder, disk: Disk): boolean {
   return withMatches(targets, folder, disk).some(({ text, kind }) =>
     kind !== "unknown" &&
     [entryAt(folder, text, disk), disk.locate(folder, text)].some((path) =>
-      path && PROTECTED.test(namesBelow(disk.rules.root, path, disk.rules)?.join("/") ?? "")
+      path && PROTECTED.test(pathBelow(disk.rules.root, path, disk.rules) ?? "")
     )
   );
 }

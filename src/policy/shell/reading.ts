@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isSecretFile, isSecretFileName, namesBelow } from "../paths.ts";
+import { holds, isInHistory, isSecretFile, isSecretFileName, pathBelow } from "../paths.ts";
 import type { Disk, Folder } from "./disk.ts";
 import { gitReads, splitGit } from "./git.ts";
 import { READERS } from "./readers.ts";
@@ -56,9 +56,9 @@ export function concernsOfReads(
     // `.env` may be a link to a file of any name, or a Python environment's folder.
     const isSecret = showsContents && (isSecretFile(text, rules) || path && isSecretFile(path, rules));
     if (isSecret && exists(path, disk)) return { reason: `${shown} may hold secrets`, isSecret: true };
-    const below = path === undefined ? undefined : namesBelow(rules.root, path, rules);
-    if (!path || !below) return { reason: `${shown} is outside the workspace` };
-    if (below.includes(".ivralo")) return { reason: `${shown} is in ivralo's own history` };
+    const below = path === undefined ? undefined : pathBelow(rules.root, path, rules);
+    if (!path || below === undefined) return { reason: `${shown} is outside the workspace` };
+    if (isInHistory(below)) return { reason: `${shown} is in ivralo's own history` };
     if (isSecret) return { reason: `${shown} may hold secrets` };
     const found = showsContents && search && firstUnsafeIn(path, search, disk);
     if (found) {
@@ -71,9 +71,7 @@ export function concernsOfReads(
 
 /** A word such as the `config.key` of `git log -S config.key` looks like a key file, and is none. */
 function exists(path: string | undefined, disk: Disk): boolean {
-  if (path === undefined) return false;
-  const name = posix.basename(path).toLowerCase();
-  return disk.entries(posix.dirname(path))?.some((each) => each.name.toLowerCase() === name) ?? false;
+  return path !== undefined && disk.has(posix.dirname(path), posix.basename(path));
 }
 
 /** The first secret file that a search of `folder` would open, or link that it would follow. */
@@ -92,9 +90,8 @@ function firstUnsafeIn(folder: string, search: Search, disk: Disk): string | und
 
 /** A clone cannot bring a config for its own `.git`, but it can hold a bare repository that has one. */
 function isInOwnRepository(folder: Folder, disk: Disk): boolean {
-  if (folder === undefined || !namesBelow(disk.rules.root, folder, disk.rules)) return false;
-  const holds = (name: string): boolean =>
-    disk.entries(folder)?.some((entry) => entry.name.toLowerCase() === name) ?? false;
-  if (holds(".git")) return true;
-  return folder !== disk.rules.root && !holds("head") && isInOwnRepository(posix.dirname(folder), disk);
+  if (folder === undefined || !holds(disk.rules.root, folder, disk.rules)) return false;
+  if (disk.has(folder, ".git")) return true;
+  return folder !== disk.rules.root && !disk.has(folder, "HEAD") &&
+    isInOwnRepository(posix.dirname(folder), disk);
 }
