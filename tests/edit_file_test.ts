@@ -172,3 +172,9 @@ Deno.test("a change that is not allowed is refused", async () => {
   for (const path of [...protectedFiles, "b.txt"]) assert.equal(await project.exists(path), false, path);
   assert.equal(await project.read("a.txt"), "one\n");
 });
+
+Deno.test("the user's settings folder is out of reach even where a link leads it into the workspace", async () => {
+  await using project = await tempProject({ "config/ivralo/trust/answers.json": "{}" });
+  await Deno.symlink(`${project.root}/config`, `${project.home}/.config`, { type: "dir" });
+  await expectCalls(project, [write("config/ivralo/trust/more.json", "{}", /rule secret-file/)]);
+});

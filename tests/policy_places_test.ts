@@ -13,6 +13,9 @@ Deno.test("paths are judged as the most forgiving file system reads them", async
     ["read", `${ROOT}/api/.Env.production`, {}, "refuse secret-file"],
     ["read", `${ROOT}/.IVRALO/history.db`, {}, "refuse protected-file"],
     ["read", "/home/me/notes", { root: "/home/me" }, "ask broad-workspace"],
+    ["read", "/home/me/.cargo/credentials.toml", { root: "/home/me", yes: true }, "refuse secret-file"],
+    ["read", "/home/me/Library/Keychains/a", { root: "/home/me", yes: true }, "refuse secret-file"],
+    ["read", "/home/me/.cargo/config.toml", { root: "/home/me", yes: true }, "allow read-workspace"],
     ["read", "/home/me/.aws/credentials", { root: "/home/me", yes: true }, "refuse secret-file"],
     [
       "write",

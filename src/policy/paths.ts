@@ -1,11 +1,12 @@
 import type { Decision } from "../record/tool-step.ts";
+import { CREDENTIALS } from "../settings/folders.ts";
 import { allow, ask, refuse, type Rules } from "./action.ts";
 
 const ENV_FILE = /^\.env([._-].*)?$|\.env$|^\.envrc$/;
 const SAMPLE_FILE = /(^|[._-])(example|sample|template|dist|defaults|schema)([._-]|$)|\.([cm]?[jt]s|md)$/;
 const KEY_FILE =
   /^id_(rsa|dsa|ecdsa|ed25519)[^.]*$|\.(pem|key|p12|pfx|ppk|jks|keystore)$|^([._]netrc|\.pgpass|\.pypirc|\.git-credentials)$/;
-const CREDENTIALS_IN_HOME = /^(\.(ssh|aws|gnupg|azure|kube|docker|npmrc)|\.config\/(gh|gcloud))(\/|$)/;
+const CREDENTIALS_IN_HOME = new RegExp(`^(${CREDENTIALS.map(RegExp.escape).join("|")})(/|$)`, "i");
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 const HISTORY = /(^|\/)\.ivralo(\/|$)/;
 

@@ -3,6 +3,7 @@ import { UsageError } from "../../record/failure.ts";
 import { configFolder } from "../../settings/folders.ts";
 import { HOST_EXAMPLES, parseHost } from "../../settings/hosts.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { resolvePath } from "../../workspace/paths.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
 
@@ -10,11 +11,12 @@ export function rulesOf(project: Project, { config: { policy } }: Settings, flag
   const hosts = (flags.allowNet ?? []).flatMap((text) => text.match(/\S+/g) ?? []);
   const wrong = hosts.find((host) => !parseHost(host));
   if (wrong) throw new UsageError(`--allow-net: "${wrong}" is not ${HOST_EXAMPLES}.`);
+  const settingsFolder = configFolder(project.environment);
   return {
     platform: Deno.build.os,
     root: project.root,
     home: project.home,
-    settingsFolder: configFolder(project.environment),
+    settingsFolder: settingsFolder && resolvePath(project.root, settingsFolder),
     list: Deno.readDirSync,
     yes: flags.yes ?? false,
     readOnly: flags.readOnly ?? false,

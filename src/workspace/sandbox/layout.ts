@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
-import { configFolder, homeFolder } from "../../settings/folders.ts";
+import { configFolder, CREDENTIALS, homeFolder } from "../../settings/folders.ts";
 import { isWithin, resolvePath } from "../paths.ts";
 import { dataFolder } from "../root.ts";
 import type { ShellSettings } from "../shell.ts";
@@ -17,16 +17,6 @@ export interface Layout {
   /** Must not be replaced, though what is in them may change. */
   pinned: string[];
 }
-
-/** In the home folder. */
-const CREDENTIALS = `
-  .ssh .gnupg .password-store .1password .pki .local/share/keyrings Library/Keychains .aws .azure .oci
-  .kube .docker .vault-token .terraform.d/credentials.tfrc.json .config/gcloud .config/gh .config/glab-cli
-  .config/op .config/rclone .config/sops .netrc .git-credentials .config/git/credentials .pgpass .my.cnf
-  .npmrc .pypirc .cargo/credentials.toml .gem/credentials .cache/huggingface/token .codex/auth.json
-  .claude/.credentials.json .local/share/opencode/auth.json .pi/agent/auth.json .mozilla
-  .config/google-chrome .config/chromium .Xauthority
-`.trim().split(/\s+/);
 
 /** `granted` is the writable folders besides the workspace and its git directory, with links resolved. */
 export function layoutOf({ root, environment }: ShellSettings, granted: string[]): Layout {

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
-import { type Environment, homeFolder } from "../../settings/folders.ts";
+import { cacheFolder, type Environment, homeFolder } from "../../settings/folders.ts";
 
 /** Tools that keep their cache outside XDG_CACHE_HOME, at least on macOS. */
 const CACHE_VARIABLES = {
@@ -17,18 +17,19 @@ const CACHE_VARIABLES = {
  * could plant code there that runs later. Undefined where they cannot be made.
  */
 export function makeCacheFolder(root: string, environment: Environment): string | undefined {
-  const home = homeFolder(environment);
-  const base = environment.XDG_CACHE_HOME || home && join(home, ".cache");
+  const base = cacheFolder(environment);
   if (!base) return undefined;
   // The workspace's whole path, cut into names that are short enough.
   const names = encodeURIComponent(root).match(/.{1,200}/g) ?? [];
   const folder = join(
     base,
-    "ivralo",
     "sandbox",
     ...names.map((name, i) => i < names.length - 1 ? `${name}+` : name),
   );
-  return attempt(() => (Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }), Deno.realPathSync(folder)));
+  return attempt(() => {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return Deno.realPathSync(folder);
+  });
 }
 
 export function cacheVariables(cache: string): Environment {
