@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { applyPatch } from "diff";
 import * as fc from "fast-check";
+import { occurrences } from "../src/workspace/occurrences.ts";
 import { latin1, SAVED_AS, utf8 } from "./support/calls.ts";
 import { tempProject } from "./support/project.ts";
 import { memberIn } from "./support/tools.ts";
@@ -74,5 +75,17 @@ Deno.test("the bytes outside an edit stay, even where they are not text", async 
       assert.deepEqual(bytes, encode(`${head}(${new_text})${tail}`));
     }),
     { seed: 7, numRuns: 300 },
+  );
+});
+
+Deno.test("old_text is found wherever it begins, however it repeats itself", () => {
+  const repeats = textOf("a", "b", "ab", "a".repeat(17));
+  fc.assert(
+    fc.property(repeats.filter(Boolean), fc.array(repeats), (part, others) => {
+      const whole = others.join(part);
+      const starts = [...Array(whole.length).keys()].filter((at) => whole.startsWith(part, at));
+      assert.deepEqual([...occurrences(part, whole)], starts);
+    }),
+    { seed: 5, numRuns: 500 },
   );
 });

@@ -2,6 +2,7 @@
 import { Failed } from "../record/failure.ts";
 import { MASK } from "../record/secrets.ts";
 import { excerpt, lineNumber, linesOf } from "../workspace/lines.ts";
+import { occurrences, occurs } from "../workspace/occurrences.ts";
 import type { Splice } from "../workspace/splice.ts";
 import { withLf } from "../workspace/text-file.ts";
 
@@ -21,32 +22,39 @@ export function splicesFor(edit: Edit, text: string, file: string): Splice[] {
   const given = withLf(edit.old_text).toWellFormed();
   // A model cannot see how an accent is composed.
   const forms = new Set([given, given.normalize("NFC"), given.normalize("NFD")]);
-  const old = forms.values().find((form) => text.includes(form));
+  const old = forms.values().find((form) => occurs(form, text));
   if (old === undefined) {
     throw new Failed("PATCH_CONFLICT", `old_text is not in ${file}. ${adviceOnMiss(given, edit, text)}`);
   }
-  const starts: number[] = [];
-  for (let at = text.indexOf(old); at >= 0; at = text.indexOf(old, at + (edit.all ? old.length : 1))) {
-    if (starts.push(at) > PLACES_NAMED && !edit.all) break;
-    if (starts.length > MOST_PLACES) {
-      throw new Failed(
-        "RESOURCE_EXHAUSTED",
-        `old_text is in ${file} over ${MOST_PLACES} times. Use the shell.`,
-      );
-    }
-  }
-  if (starts.length > 1 && !edit.all) {
-    const lines = starts.slice(0, PLACES_NAMED).map((at) => lineNumber(text, at)).join(", ");
-    throw new Failed(
-      "PATCH_CONFLICT",
-      `old_text is in ${file} more than once: at lines ${lines}${
-        starts.length > PLACES_NAMED ? " and more" : ""
-      }. ` +
-        "Add a line from above or below to make it unique, or set all to true.",
-    );
-  }
+  const starts = edit.all ? everyPlace(old, text, file) : [onlyPlace(old, text, file)];
   const insert = withLf(edit.new_text).toWellFormed();
   return starts.map((start) => ({ start, end: start + old.length, insert }));
+}
+
+/** Of two that overlap, the first counts. */
+function everyPlace(old: string, text: string, file: string): number[] {
+  const starts: number[] = [];
+  for (const start of occurrences(old, text)) {
+    if (start < (starts.at(-1) ?? -Infinity) + old.length) continue;
+    if (starts.push(start) <= MOST_PLACES) continue;
+    throw new Failed(
+      "RESOURCE_EXHAUSTED",
+      `old_text is in ${file} over ${MOST_PLACES} times. Use the shell.`,
+    );
+  }
+  return starts;
+}
+
+function onlyPlace(old: string, text: string, file: string): number {
+  const starts = [...occurrences(old, text).take(PLACES_NAMED + 1)];
+  if (starts.length === 1) return starts[0]!;
+  const lines = starts.slice(0, PLACES_NAMED).map((at) => lineNumber(text, at)).join(", ");
+  const more = starts.length > PLACES_NAMED ? " and more" : "";
+  throw new Failed(
+    "PATCH_CONFLICT",
+    `old_text is in ${file} more than once: at lines ${lines}${more}. ` +
+      "Add a line from above or below to make it unique, or set all to true.",
+  );
 }
 
 function adviceOnMiss(old: string, edit: Edit, text: string): string {
@@ -54,14 +62,14 @@ function adviceOnMiss(old: string, edit: Edit, text: string): string {
     return `${MASK} stands for a value that is hidden from you. Edit the text before or after it, and leave it out.`;
   }
   const unnumbered = old.replace(/^ *\d+(\t|: ?| )/gm, "");
-  if (unnumbered !== old && unnumbered.trim() && text.includes(unnumbered)) {
+  if (unnumbered !== old && unnumbered.trim() && occurs(unnumbered, text)) {
     return "Leave the line numbers out of old_text and new_text: they are not in the file.";
   }
-  if (old.includes("\\n") && text.includes(old.replaceAll("\\n", "\n"))) {
+  if (old.includes("\\n") && occurs(old.replaceAll("\\n", "\n"), text)) {
     return "Use real line breaks, not a backslash and an n.";
   }
   const insert = withLf(edit.new_text);
-  const done = insert.length > 20 && text.includes(insert) ? "new_text is there already. " : "";
+  const done = insert.length > 20 && occurs(insert, text) ? "new_text is there already. " : "";
   const wanted = [...linesOf(old.trim())];
   const first = nearestLine(wanted, text);
   if (first === undefined) return `${done}Read the file, and copy old_text from it exactly.`;
