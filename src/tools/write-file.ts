@@ -7,7 +7,7 @@ export const writeFile = defineTool({
   name: "write_file",
   description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
   input: z.strictObject({
-    path: filePath.refine((path) => !path.endsWith("/"), "end it with the file's name, not a slash"),
+    path: filePath.refine((path) => !/[\\/]$/.test(path), "end it with the file's name, not a slash"),
     content: z.string(),
   }),
   plan({ path, content }, context) {

@@ -40,7 +40,8 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
   if (!info.isDirectory) return;
 
   const top = name === "." ? "" : `${name}/`;
-  const byGlob = globFilter(scope.glob?.replace(`${root}/`, "./"), top);
+  const glob = scope.glob?.replace(`${root}${sep}`, "./").replaceAll(sep, "/");
+  const byGlob = globFilter(glob, top);
   const above = Ignored.above(root, top);
   // Whoever names a folder whose every file is ignored wants to see them all the same.
   const isOutright = top !== "" && above.inside(top).has(`${top}\0`);
