@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { type Caller, defineTool, type Tool } from "./tool.ts";
 
 export const DELEGATE = "delegate";
@@ -9,7 +8,10 @@ export function delegateTool(members: { name: string; description: string }[]): 
     name: DELEGATE,
     description: "Give a large, separate task to a member, who sees nothing but the task. Members: " +
       members.map(({ name, description }) => `${name} (${description})`).join(", ") + ".",
-    input: z.strictObject({ member: z.enum(members.map(({ name }) => name)), task: z.string().min(1) }),
+    input: {
+      member: { type: "string", enum: members.map(({ name }) => name) },
+      task: { type: "string", minLength: 1 },
+    },
     parallel: true,
     plan: ({ member, task }, { delegate }) => ({
       action: { kind: "delegate" },

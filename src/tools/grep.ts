@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { pacer } from "../workspace/pace.ts";
 import { locate } from "../workspace/paths.ts";
 import type { Scope } from "../workspace/walk.ts";
@@ -11,11 +10,16 @@ const MOST_NAMED = 3;
 export const grep = defineTool({
   name: "grep",
   description: "Find lines in the workspace's files, as file:line:text.",
-  input: z.strictObject({
-    pattern: z.string().min(1).max(2000).describe("Text or a regular expression. (?i) in front ignores case"),
-    path: z.string().optional().describe("A relative path. Leave out to search all"),
-    glob: z.string().max(1000).optional().describe("Such as *.ts"),
-  }),
+  input: {
+    pattern: {
+      type: "string",
+      minLength: 1,
+      maxLength: 2000,
+      description: "Text or a regular expression. (?i) in front ignores case",
+    },
+    path: { type: "string", optional: true, description: "A relative path. Leave out to search all" },
+    glob: { type: "string", optional: true, maxLength: 1000, description: "Such as *.ts" },
+  },
   parallel: true,
   plan({ pattern, path = ".", glob }, context) {
     const { root, mayRead, room } = context;

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { pacer } from "../workspace/pace.ts";
 import { locate } from "../workspace/paths.ts";
 import { Page } from "./page.ts";
@@ -9,10 +8,10 @@ const MOST_ENTRIES = 500;
 export const listFiles = defineTool({
   name: "list_files",
   description: "List the files under a folder, by default the whole workspace.",
-  input: z.strictObject({
-    path: z.string().optional().describe("A relative path"),
-    glob: z.string().max(1000).optional().describe("Such as *.ts"),
-  }),
+  input: {
+    path: { type: "string", optional: true, description: "A relative path" },
+    glob: { type: "string", optional: true, maxLength: 1000, description: "Such as *.ts" },
+  },
   parallel: true,
   plan({ path = ".", glob }, context) {
     const { root, mayRead, room } = context;

@@ -1,21 +1,21 @@
-import * as z from "zod";
 import { Failed } from "../record/failure.ts";
 import { sha256 } from "../record/hash.ts";
 import { countLineFeeds, cutBefore, linesOf } from "../workspace/lines.ts";
 import { locate, workspacePath } from "../workspace/paths.ts";
+import { filePath } from "./arguments.ts";
 import { Page } from "./page.ts";
-import { defineTool, filePath, type ToolContext, type ToolResult } from "./tool.ts";
+import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
 const MOST_LINES = 2000;
 
 export const readFile = defineTool({
   name: "read_file",
   description: "Read a text file. Each line comes after its number and a tab.",
-  input: z.strictObject({
+  input: {
     path: filePath,
-    from_line: z.int().min(0).optional(),
-    lines: z.int().min(1).optional().describe("How many. Leave out to read all"),
-  }),
+    from_line: { type: "integer", optional: true, minimum: 0 },
+    lines: { type: "integer", optional: true, minimum: 1, description: "How many. Leave out to read all" },
+  },
   parallel: true,
   plan({ path, from_line, lines = MOST_LINES }, context) {
     const target = locate(context.root, path);

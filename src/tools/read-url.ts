@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { Failed } from "../record/failure.ts";
 import { httpUrl } from "../settings/address.ts";
 import { cutBefore, linesOf } from "../workspace/lines.ts";
@@ -10,7 +9,10 @@ const WIDEST_LINE = 4000;
 export const readUrl = defineTool({
   name: "read_url",
   description: "Fetch a web page as text.",
-  input: z.strictObject({ url: z.string(), from_line: z.int().min(0).optional() }),
+  input: {
+    url: { type: "string" },
+    from_line: { type: "integer", optional: true, minimum: 0 },
+  },
   parallel: true,
   plan({ url: text, from_line }, context) {
     const first = fetchable(text);

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { Failed } from "../record/failure.ts";
 import { pacer } from "../workspace/pace.ts";
 import { Page } from "./page.ts";
@@ -11,7 +10,9 @@ const QUESTION_WORDS = /^(a|an|are|do|does|how|i|in|is|it|of|the|to|we|what|when
 export const search = defineTool({
   name: "search",
   description: "Find the passages of the workspace that best match some words. For exact text use grep.",
-  input: z.strictObject({ query: z.string().min(1).max(10_000) }),
+  input: {
+    query: { type: "string", minLength: 1, maxLength: 10_000 },
+  },
   parallel: true,
   plan: ({ query }, context) => ({
     action: { kind: "read", path: context.root },

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { CANCELLED, type Failure, type FailureCode } from "../record/failure.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import type { CommandResult } from "../workspace/shell.ts";
@@ -39,11 +38,17 @@ export const shell = defineTool({
   name: "shell",
   description: `Run a ${Deno.build.os === "windows" ? "PowerShell" : "bash"} command in the workspace. ` +
     "Each call starts afresh and gets no input.",
-  input: z.strictObject({
-    command: z.string().min(1),
-    timeout_s: z.number().positive().max(86_400).optional().describe(`Default ${DEFAULT_TIMEOUT_S}`),
-    network: z.boolean().optional().describe("True if the command needs the network"),
-  }),
+  input: {
+    command: { type: "string", minLength: 1 },
+    timeout_s: {
+      type: "number",
+      optional: true,
+      exclusiveMinimum: 0,
+      maximum: 86_400,
+      description: `Default ${DEFAULT_TIMEOUT_S}`,
+    },
+    network: { type: "boolean", optional: true, description: "True if the command needs the network" },
+  },
   async plan({ command, timeout_s = DEFAULT_TIMEOUT_S, network = false }, { shell, root, signal }) {
     const resolve = (path: string): string => resolvePath(root, path);
     return {
