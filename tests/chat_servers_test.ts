@@ -64,7 +64,7 @@ Deno.test("reasoning goes back under the name that it came by, and to no other m
 
 Deno.test("a server that does not stream is understood", async () => {
   const message = { content: "Hi", tool_calls: [{ id: "x", function: { name: "f", arguments: "{}" } }] };
-  const { reply } = await receive(Response.json({ choices: [{ message, finish_reason: "tool_calls" }] }));
+  const { reply } = await receive(Response.json({ choices: [{ message }] }));
   assert.deepEqual([reply.text, callsOf(reply)], ["Hi", [["x", "f", "{}"]]]);
 });
 

@@ -106,7 +106,8 @@ export function chatReader(draft: Draft): Reader {
     const choice = chunk.choices?.[0];
     const usage = chunk.usage ?? chunk.x_groq?.usage;
     if (usage) countUsage(usage, draft);
-    const reason = choice?.finish_reason;
+    // A whole message, from a server that does not stream, cannot have been cut short on its way.
+    const reason = choice?.finish_reason ?? (choice?.message && !choice.delta ? "stop" : undefined);
     if (choice?.error || chunk.x_groq?.error || /^(error|insufficient_system_resource)$/.test(reason ?? "")) {
       const error = choice?.error ?? chunk.x_groq?.error ?? `The reply stopped early (${reason})`;
       throw new ErrorInReply(JSON.stringify({ error }));

@@ -8,7 +8,7 @@ const LONGEST_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [500, 502, 503, 504, 529];
 
 const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|prompt is too long|input token count|trying to keep the first|reduce the length of the messages/i;
+  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|(prompt|context|input) (is )?too (long|large)|too many (input )?tokens|input token count|trying to keep the first|reduce the length of the messages/i;
 const NO_MONEY =
   /insufficient_quota|credit_balance|(spend|usage)_limit|billing_error|credit balance is too low|API usage limits|PerDay/i;
 const NO_MEMORY = /requires more system memory|out of memory|(unable|failed) to allocate/i;
