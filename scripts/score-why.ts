@@ -1,7 +1,9 @@
-// Scores `why` through the built program: `deno task score:why CASES.jsonl [--json]`.
+// Scores `why` on runs of the built program: `deno task score:why CASES.jsonl [--json]`.
 // docs/why.md describes the cases. Their commands run outside the sandbox, so read a file before you score it.
+import { type Citation, explain } from "../src/analysis/why/why.ts";
+import type { Run } from "../src/record/run.ts";
 import { type Case, readCases } from "./why/cases.ts";
-import { type Finding, play, type Source } from "./why/play.ts";
+import { play } from "./why/play.ts";
 
 interface Result {
   id: string;
@@ -12,13 +14,15 @@ interface Result {
   verdict: string;
 }
 
-const CASES_AT_ONCE = 2;
+const SCENES_AT_ONCE = 2;
 
-function placeOf({ file, line, step, text }: Source): string {
+function placeOf({ file, line, step, text }: Citation): string {
   return file && line ? `${file}:${line}` : `step ${step}: ${text}`;
 }
 
-function judge({ id, kind, sources: wanted, verdict }: Case, finding: Finding): Result {
+function judge({ id, kind, answer, claim, sources: wanted, verdict }: Case, run: Run): Result {
+  const [finding] = explain({ run: { ...run, answer }, earlier: [] }, claim);
+  if (!finding) throw new Error(`The claim of case ${id} is not in its answer.`);
   const named = [...new Map(finding.sources.map((source) => [placeOf(source), source])).values()];
   const isAmongFirst = (count: number) => (want: Case["sources"][number]): boolean =>
     named.slice(0, count).some(({ file, line, text }) =>
@@ -48,12 +52,18 @@ if (!path) {
 }
 
 const cases = readCases(path);
-const results: Result[] = [];
-const waiting = cases.entries();
-await Promise.all(Array.from({ length: CASES_AT_ONCE }, async () => {
-  for (const [i, each] of waiting) results[i] = judge(each, await play(each));
+const resultOf = new Map<Case, Result>();
+// Cases that differ only in their answers share one run.
+const scenes = Map.groupBy(cases, ({ files, prompt, turns }) => JSON.stringify([files, prompt, turns]))
+  .values();
+await Promise.all(Array.from({ length: SCENES_AT_ONCE }, async () => {
+  for (const alike of scenes) {
+    const run = await play(alike[0]!);
+    for (const each of alike) resultOf.set(each, judge(each, run));
+  }
 }));
 
+const results = cases.map((each) => resultOf.get(each)!);
 const wrong = results.filter(({ isRight }) => !isRight);
 const kinds = [...Map.groupBy(results, ({ kind }) => kind)].map(([kind, some]) => ({
   kind,

@@ -18,7 +18,6 @@ const caseSchema = z.object({
 });
 
 export type Case = Omit<z.infer<typeof caseSchema>, "files"> & { files: Record<string, string> };
-export type Turn = NonNullable<Case["turns"]>[number];
 
 export function readCases(path: string): Case[] {
   const beside = (name: string): string => Deno.readTextFileSync(join(dirname(path), "files", name));
