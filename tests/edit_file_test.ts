@@ -111,7 +111,7 @@ Deno.test("a file is not overwritten unread, nor changed once someone else has c
 Deno.test("what the user approved is applied or nothing is, whatever happens while they think", async () => {
   await using project = await tempProject({ "a.txt": "one\n", "sub/keep": "" });
   const meanwhile = (change: () => Promise<unknown>) =>
-    memberIn(project, { approve: () => change().then(() => "once") });
+    memberIn(project, { approve: () => change().then(() => ({ answer: "once" })) });
   const edited = await meanwhile(() => project.write("a.txt", "One\n"))(
     "edit_file",
     { path: "a.txt", old_text: "ne", new_text: "nce" },

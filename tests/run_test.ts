@@ -122,3 +122,11 @@ Deno.test("bad input gets a short message with the next step", async (t) => {
   await expect(["trace", "--step", "9"], 2, /no step 9/);
   await expect(["trace", "--raw"], 2, /--request/);
 });
+
+Deno.test("a failed call's line keeps its remedy", async () => {
+  await using project = await tempProject();
+  const command = `${"long".repeat(15)} argument`;
+  const { code, stderr } = await project.run([calls("shell", { command }), says("I may not.")]);
+  assert.match(stderr, /nobody can approve it\. The user can allow it with --yes\./);
+  assert.equal(code, 3);
+});

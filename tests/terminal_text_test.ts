@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { Typing } from "../src/cli/session/typing.ts";
+import { ended } from "../src/views/terminal/activity.ts";
 import { MarkdownStream } from "../src/views/terminal/markdown.ts";
 import { style } from "../src/views/terminal/style.ts";
 import { columns } from "../src/views/terminal/text.ts";
@@ -65,4 +66,10 @@ Deno.test("a paste comes out as it went in, however it is split, and presses no 
 
 Deno.test("lines that arrive together are one message, even where the terminal does not mark pastes", () => {
   assert.equal(new Typing().keys("one\rtwo\r\nthree\r"), "one⏎two⏎three\r");
+});
+
+Deno.test("a call's line leaves the wait for approval out of its time", () => {
+  const call = { kind: "tool", member: "lead", name: "shell", args: { command: "make" }, failure: null };
+  const step = { ...call, startedAt: 0, endedAt: 31_500, approval: { answer: "once", waitMs: 30_000 } };
+  assert.deepEqual(ended(step, style(false, 80)), ["✓ shell make  1.5s"]);
 });

@@ -1,6 +1,5 @@
-import type { Approval } from "../record/tool-step.ts";
-import type { ApprovalRequest, Approver } from "../tools/toolbox.ts";
-import { actionWords, renderQuestion } from "../views/terminal/approval.ts";
+import type { ApprovalRequest, Approver, Consent } from "../tools/toolbox.ts";
+import { renderQuestion } from "../views/terminal/approval.ts";
 import type { AskLine } from "./confirm.ts";
 import { stderr } from "./output.ts";
 import type { Progress } from "./progress.ts";
@@ -17,30 +16,35 @@ function scopeOf({ action, decision }: ApprovalRequest): string {
   return JSON.stringify([decision.rule, action.kind, target]);
 }
 
+const PROMPT = "  [n] no, with a reason if you like: ";
+const HINT = '  Answer y, a or n. To tell the model why not: "no, use tabs instead".';
+
+function consentIn(line: string): Consent | undefined {
+  if (/^y(es)?$/i.test(line)) return { answer: "once" };
+  if (/^a(lways)?$/i.test(line)) return { answer: "session" };
+  const no = /^no?(?:$|[\s,.:;!]+)(.*)/is.exec(line);
+  return no ? { answer: "no", reason: no[1] } : undefined;
+}
+
 /** Asks the user, one question at a time, and remembers what was allowed for the session. */
 export function approver(askLine: AskLine, progress: Progress, session = (): string => ""): Approver {
   const allowedBySession = new Map<string, Set<string>>();
 
-  async function ask(request: ApprovalRequest): Promise<Approval["answer"]> {
+  async function ask(request: ApprovalRequest): Promise<Consent> {
     const allowed = allowedBySession.getOrInsert(session(), new Set());
-    if (allowed.has(scopeOf(request))) return "session";
-    if (request.signal.aborted) return "no";
-    using _paused = progress.pause();
+    if (allowed.has(scopeOf(request))) return { answer: "session" };
+    if (request.signal.aborted) return { answer: "no" };
+    using _paused = progress.pause(request);
     stderr.line(renderQuestion(request, stderr.style));
-    const prompt = `  [y] yes  [a] always allow ${
-      actionWords(request.action).always
-    } in this session  [n] no: `;
     for (;;) {
       // It takes Enter, so that a key meant for the next message cannot approve anything.
-      const answer = (await askLine(prompt, request.signal) ?? "n").trim();
-      if (/^no?$/i.test(answer)) return "no";
-      if (/^y(es)?$/i.test(answer)) return "once";
-      if (/^a(lways)?$/i.test(answer)) break;
+      const consent = consentIn((await askLine(PROMPT, request.signal) ?? "n").trim());
+      if (consent?.answer === "session") allowed.add(scopeOf(request));
+      if (consent) return consent;
+      stderr.line(stderr.style.yellow(HINT));
     }
-    allowed.add(scopeOf(request));
-    return "session";
   }
 
-  let last = Promise.resolve<Approval["answer"]>("no");
+  let last = Promise.resolve<Consent>({ answer: "no" });
   return (request) => last = last.catch(() => {}).then(() => ask(request));
 }

@@ -20,6 +20,8 @@ export class Progress {
   );
   /** What each open step is doing, and each step that waits to be tried again. */
   readonly #states = new Map<Step, string>();
+  /** When a call that was asked about could go on. Its time counts from then. */
+  readonly #answeredAt = new WeakMap<Step, number>();
   #style = stderr.style;
   #reply: MarkdownStream | undefined;
   #reminder: ReturnType<typeof setInterval> | undefined;
@@ -42,12 +44,15 @@ export class Progress {
     else this.#print([oneLine(text, this.#style.width - 1)]);
   };
 
-  /** Leaves the screen to a question until the result is disposed of. */
-  pause(): Disposable {
+  /** Leaves the screen to a question about a call until the result is disposed of. */
+  pause({ member, tool }: { member: string; tool: string }): Disposable {
     this.stop();
     const held = this.#held = [];
     return {
       [Symbol.dispose]: () => {
+        for (const step of this.#states.keys()) {
+          if (step.member === member && step.name === tool) this.#answeredAt.set(step, Date.now());
+        }
         this.#held = undefined;
         this.#start();
         this.#print(held);
@@ -115,7 +120,7 @@ export class Progress {
     return [...this.#states].map(([step, state]) =>
       step.kind === "model" && step.endedAt !== null
         ? retryWait(step, now, stderr.style)
-        : underWay(step, state, now, stderr.style)
+        : underWay(step, state, now - (this.#answeredAt.get(step) ?? step.startedAt), stderr.style)
     );
   }
 
@@ -123,10 +128,6 @@ export class Progress {
     if (this.#held) this.#held.push(...lines);
     else if (lines.length > 0) this.#area.print(lines);
   }
-}
-
-export function progress(): Observer {
-  return new Progress().observer;
 }
 
 /** Progress that also streams the lead's words, formatted. Only for a terminal, as the parser takes time to load. */

@@ -32,7 +32,13 @@ export interface ApprovalRequest {
   signal: AbortSignal;
 }
 
-export type Approver = (request: ApprovalRequest) => Promise<Approval["answer"]>;
+export interface Consent {
+  answer: Approval["answer"];
+  /** What the user added to a no, for the model. */
+  reason?: string;
+}
+
+export type Approver = (request: ApprovalRequest) => Promise<Consent>;
 
 export interface Workbench {
   rules: Rules;
@@ -71,20 +77,27 @@ async function prepare(tool: Tool, args: unknown, caller: Caller, bench: Workben
   const { member, signal } = caller;
   const judged: Pick<ToolStep, "decision" | "approval"> = {};
 
-  async function enforce(decision: Decision, { action, preview }: Omit<Plan, "run">): Promise<void> {
+  async function enforce(decision: Decision, plan: Omit<Plan, "run">): Promise<void> {
     judged.decision = decision;
     if (decision.verdict === "allow") return;
-    if (decision.verdict === "ask") {
-      const request = { member, tool: tool.spec.name, action, decision, signal };
-      const shown = approve && await preview?.();
-      const askedAt = Date.now();
-      const answer = await approve?.({ ...request, preview: shown && secrets.mask(shown) }) ?? "nobody";
-      judged.approval = { answer, waitMs: Date.now() - askedAt + (judged.approval?.waitMs ?? 0) };
-      signal.throwIfAborted();
-      if (answer === "once" || answer === "session") return;
-    }
-    const { code, message } = refusal(decision, judged.approval?.answer);
-    throw new Failed(code, message);
+    const consent = decision.verdict === "ask" ? await ask(decision, plan) : undefined;
+    if (consent?.answer === "once" || consent?.answer === "session") return;
+    const { code, message } = refusal(decision, consent?.answer);
+    throw new Failed(code, consent?.reason ? `${message} The user adds: ${consent.reason}` : message);
+  }
+
+  async function ask(decision: Decision, { action, preview }: Omit<Plan, "run">): Promise<Consent> {
+    const request = { member, tool: tool.spec.name, action, decision, signal };
+    const shown = approve && await preview?.();
+    const askedAt = Date.now();
+    const consent = await approve?.({ ...request, preview: shown && secrets.mask(shown) }) ??
+      { answer: "nobody" };
+    judged.approval = {
+      answer: consent.answer,
+      waitMs: Date.now() - askedAt + (judged.approval?.waitMs ?? 0),
+    };
+    signal.throwIfAborted();
+    return consent;
   }
 
   const context: ToolContext = {

@@ -4,8 +4,12 @@ import type { Step } from "../../record/run.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
 import { duration, plural } from "../format.ts";
 import { callWords } from "../step-words.ts";
+import { wrapped } from "./sentences.ts";
 import type { Style } from "./style.ts";
 import { columns, oneLine } from "./text.ts";
+
+/** Room for a failure's cause and for the remedy at its end, but not for the text that some go on to quote. */
+const LONGEST_MESSAGE = 500;
 
 /** Who does what, with `ending` after it, in at most the style's width. */
 function line(
@@ -26,8 +30,8 @@ function whatOf(step: Step): string {
 }
 
 /** `state` is such as "thinking", or what a slow tool has reported. */
-export function underWay(step: Step, state: string, now: number, style: Style): string {
-  const ending = `${state} ${duration(now - step.startedAt)}`;
+export function underWay(step: Step, state: string, ms: number, style: Style): string {
+  const ending = `${state} ${duration(ms)}`;
   return line(style.yellow("…"), step, whatOf(step), ending, style.dim, style);
 }
 
@@ -40,9 +44,10 @@ export function retryWait(step: ModelStep, now: number, style: Style): string {
 export function ended(step: Step, style: Style): string[] {
   if (step.kind === "member" || step.kind === "model" && !step.failure) return [];
   if (!step.failure) {
+    const waited = step.kind === "tool" && step.approval?.waitMs || 0;
     const facts = [
       step.kind === "tool" && step.diff && changedLines(step.diff),
-      duration(durationOf(step) ?? 0),
+      duration(Math.max(0, (durationOf(step) ?? 0) - waited)),
     ];
     return [line(style.green("✓"), step, whatOf(step), facts.filter(Boolean).join("  "), style.dim, style)];
   }
@@ -59,7 +64,8 @@ export function ended(step: Step, style: Style): string[] {
   );
   // The run's own ending tells of a failed request and of a cancellation.
   const isToldHere = step.kind === "tool" && failedItself(step) && step.failure.code !== "CANCELLED";
-  return isToldHere ? [heading, style.dim(`  ${oneLine(step.failure.message, style.width - 3)}`)] : [heading];
+  const message = isToldHere ? wrapped(oneLine(step.failure.message, LONGEST_MESSAGE), style, 3) : [];
+  return [heading, ...message.map((row) => style.dim(`  ${row}`))];
 }
 
 function changedLines(diff: string): string {
