@@ -2,9 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { fillHistory } from "../scripts/bench/fill-history.ts";
 import { sampleRun, writeRun } from "../scripts/bench/sample-run.ts";
+import { totalsOf } from "../src/record/summary.ts";
 import { History } from "../src/store/history.ts";
 import { Sql } from "../src/store/sql.ts";
 import { SqliteEngine } from "../src/store/sqlite.ts";
+import { renderRuns } from "../src/views/terminal/lists.ts";
+import { style } from "../src/views/terminal/style.ts";
 import { makeDataFolder } from "../src/workspace/root.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -104,4 +107,13 @@ Deno.test("no everyday query reads or sorts a whole table", async () => {
     if (!/recursive|as newest/.test(text)) assert.doesNotMatch(lines, /TEMP B-TREE/, text);
     if (text.includes("'failed'")) assert.match(lines, /ivralo_failures_by/, text);
   }
+});
+
+Deno.test("a list of runs fits a narrow terminal, whatever the team and the session", async () => {
+  const run = await sampleRun({ session: "a long name ".repeat(5), prompt: "Fix the failing test" });
+  const totals = { ...totalsOf(run), members: ["lead", "researcher", "coder", "reviewer"] };
+  const rows = (withSession, width) =>
+    renderRuns([{ ...run, totals }], withSession, style(false, width)).split("\n");
+  assert.match(rows(false, 80)[1], /lead \+3 +Fix the failing test$/);
+  for (const width of [40, 80, 100]) assert.ok(rows(true, width).every((row) => row.length <= width));
 });

@@ -1,22 +1,24 @@
 import type { Style } from "./style.ts";
 import { columns, oneLine, pad } from "./text.ts";
 
+const GAP = "  ";
 const WIDEST_CELL = 40;
-const NARROWEST_LAST_CELL = 24;
+/** Other columns give way to leave the last one this much, but none is cut to less. */
+const NARROW_CELL = 16;
 
-/** Rows of recorded text in columns under a header. The last column has the width that is left. */
+/** Rows of recorded text in columns under a header, each on one line. The last column has the width that is left. */
 export function table(header: string[], rows: string[][], style: Style): string {
-  const last = header.length - 1;
-  const cells = [header, ...rows].map((row) => row.slice(0, last).map((text) => oneLine(text, WIDEST_CELL)));
-  const widths = header.slice(0, last).map((_, i) =>
-    cells.reduce((most, row) => Math.max(most, columns(row[i] ?? "")), 0)
+  const all = [header, ...rows];
+  const widths = header.slice(0, -1).map((_, i) =>
+    all.reduce((most, row) => Math.max(most, columns(oneLine(row[i] ?? "", WIDEST_CELL))), 0)
   );
-  const left = Math.max(NARROWEST_LAST_CELL, widths.reduce((rest, width) => rest - width - 2, style.width));
-  return [header, ...rows].map((row, r) => {
-    const line = [
-      ...widths.map((width, i) => pad(cells[r]?.[i] ?? "", width)),
-      oneLine(row[last] ?? "", left),
-    ].join("  ");
+  const left = (): number => widths.reduce((rest, width) => rest - width - GAP.length, style.width);
+  for (let widest; left() < NARROW_CELL && (widest = Math.max(...widths)) > NARROW_CELL;) {
+    widths[widths.indexOf(widest)] = widest - 1;
+  }
+  return all.map((row, r) => {
+    const cells = widths.map((width, i) => pad(oneLine(row[i] ?? "", width), width));
+    const line = oneLine([...cells, oneLine(row.at(-1) ?? "", style.width)].join(GAP), style.width);
     return r === 0 ? style.dim(line) : line;
   }).join("\n");
 }
