@@ -131,3 +131,19 @@ Deno.test({
     assert.equal([...Deno.readDirSync(join(project.root, "out"))].length, 1);
   },
 });
+
+Deno.test("--only-run leaves out the runs that the named one does not follow, which an export tells of", async () => {
+  await using project = await tempProject();
+  await project.run([says("unrelated")]);
+  await project.run([says("first")]);
+  await project.run([says("second")], ["-c"]);
+  const whole = await project.ivralo(["export", "--out", "all.json"]);
+  assert.match(whole.stderr, /3 runs.*with 1 that \w{8} does not follow.*--only-run/);
+  for (const target of ["last", "all.json"]) {
+    const { stderr } = await project.ivralo(["export", target, "--only-run", "--out", "run.json"]);
+    assert.equal(stderr, "Exported 2 runs of the session default.\n");
+    const { runs } = JSON.parse(await project.read("run.json"));
+    assert.deepEqual(runs.map(({ answer }) => answer), ["first", "second"]);
+  }
+  assert.equal((await project.ivralo(["replay", "run.json", "--offline"])).code, 0);
+});

@@ -1,4 +1,4 @@
-import type { Conversation } from "../../record/conversation.ts";
+import { type Conversation, threadOf } from "../../record/conversation.ts";
 import { exportText } from "../../record/export-file.ts";
 import { UsageError } from "../../record/failure.ts";
 import { redactor } from "../../record/redact.ts";
@@ -17,6 +17,7 @@ type Format = "html" | "md" | "json";
 
 type ExportFlags = {
   format?: Format;
+  onlyRun?: boolean;
   out?: string;
   noRedact?: boolean;
   session?: string;
@@ -26,13 +27,23 @@ type ExportFlags = {
 export async function exportSession(flags: ExportFlags, target = "last"): Promise<void> {
   const project = new Project(flags);
   const format = flags.format ?? formatOf(flags.out);
-  const found = await findConversation(project, target, flags.session);
+  const found = await findConversation(project, target, flags);
   const { run, runs } = flags.noRedact ? found : await redacted(project, found);
-  const name = `session-${fileWords(run.session)}-${shortId(run.id)}.${format}`;
+  const name = `${flags.onlyRun ? "run" : `session-${fileWords(run.session)}`}-${shortId(run.id)}.${format}`;
   const path = writeOut(project, flags.out, name, await rendered({ run, runs }, format, !flags.noRedact));
-  if (!path) return;
-  stderr.line(`Exported ${plural(runs.length, "run")} of the session ${inert(run.session)}.`);
-  stdout.line(inert(path));
+  const others = runs.length - narrowed({ run, runs }).runs.length;
+  const done = `Exported ${plural(runs.length, "run")} of the session ${inert(run.session)}`;
+  if (others > 0) {
+    stderr.line(
+      `${done}, with ${others} that ${shortId(run.id)} does not follow. --only-run leaves out such runs.`,
+    );
+  } else if (path) stderr.line(`${done}.`);
+  if (path) stdout.line(inert(path));
+}
+
+/** Without the runs that the named one does not follow. */
+function narrowed({ run, runs }: Conversation): Conversation {
+  return { run, runs: [...threadOf(run, new Map(runs.map((each) => [each.id, each]))).earlier, run] };
 }
 
 async function rendered(
@@ -61,16 +72,26 @@ async function redacted(project: Project, { run, runs }: Conversation): Promise<
 }
 
 /** A session's name comes before a run's id or a file that is spelled the same. */
-async function findConversation(project: Project, target: string, session?: string): Promise<Conversation> {
+async function findConversation(
+  project: Project,
+  target: string,
+  { session, onlyRun }: ExportFlags,
+): Promise<Conversation> {
   await using history = await readHistory(project);
   const name = target.trim().normalize();
   const isLast = name.toLowerCase() === "last";
   const isSession = !isLast && (await history?.runs({ session: name, limit: 1 }))?.length;
-  if (!isSession && isExportPath(target)) return await readExport(target);
+  if (!isSession && isExportPath(target)) {
+    const file = await readExport(target);
+    return onlyRun ? narrowed(file) : file;
+  }
   if (!history) throw new UsageError(NO_RUNS);
   if (!isSession && !isLast && !/^[0-9a-f]+$/i.test(name)) throw noSuchSession(name);
   const run = await (isSession ? findStored(history, "last", name) : findStored(history, name, session));
-  return { run, runs: await sessionOf(history, run) };
+  return {
+    run,
+    runs: onlyRun ? [...(await history.thread(run)).earlier, run] : await sessionOf(history, run),
+  };
 }
 
 /** The runs of a run's session and all that they follow, each after the one that it follows. */

@@ -1,9 +1,9 @@
 import { command } from "../command.ts";
-import { directory, noRedact, out, session } from "../flags.ts";
+import { directory, noRedact, out, session, toggle } from "../flags.ts";
 
 export const exportSession = command({
   brief: "Write a whole conversation to one file.",
-  examples: ["", "refactor --format md", "3f9a1c2e --format json --out run.json"],
+  examples: ["", "refactor --format md", "3f9a1c2e --only-run --out run.json"],
   parameters: {
     flags: {
       format: {
@@ -12,6 +12,7 @@ export const exportSession = command({
         brief: "html, unless --out ends in .md or .json",
         optional: true,
       },
+      onlyRun: toggle("Just the run and those that it follows, not all of its session"),
       out,
       noRedact,
       session,
