@@ -125,3 +125,12 @@ Deno.test("with every server hanging, doctor still ends and fails their rows", a
   }
   assert.match(rows.disk.detail, /free/);
 });
+
+Deno.test("--model has doctor check that model in place of the lead's", async () => {
+  await using project = await tempProject({ "ivralo.json": '{"team": {"lead": {"model": "openai/gone"}}}' });
+  await using model = scriptedModel([], { "/v1/models": { data: [{ id: "other" }] } });
+  const { checks } = await project.json(["doctor", "-m", "openai/other"], { env: model.env });
+  const { ok, detail } = checks.find(({ section }) => section === "model");
+  assert.ok(ok && detail.includes("other"), detail);
+  assert.equal((await project.ivralo(["doctor", "-m", "gpt"])).code, 2);
+});

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { calls, says } from "./support/model.ts";
+import { doctorRows } from "./support/doctor.ts";
+import { calls, says, scriptedModel } from "./support/model.ts";
 import { IVRALO_SANDBOXED as program, tempProject } from "./support/project.ts";
 
 Deno.test("the sandboxed build reads, edits, searches and shows every view", async () => {
@@ -75,4 +76,23 @@ Deno.test("doctor says what each build may touch", async () => {
     (await project.json(["doctor"], options)).checks.find(({ section }) => section === "permissions").detail;
   assert.match(await row({ program }), /this folder.*loopback.*no programs/);
   assert.match(await row({}), /any file.*any host.*programs/);
+});
+
+Deno.test("the sandboxed build names its own limits as the cause", async () => {
+  await using project = await tempProject({ "ivralo.json": '{"verify": "true"}', "../run.json": "{}" });
+  await using model = scriptedModel([
+    calls("shell", { command: "touch marker" }),
+    calls("write_file", { path: "a.txt", content: "a" }),
+    says("done"),
+  ]);
+  const { stderr } = await project.ivralo(["run", "-y", "--trust", "task"], { program, env: model.env });
+  assert.match(stderr, /shell .*\n.*starts no programs[^]*verify .*\n.*starts no programs/);
+
+  for (const args of [["runs", "-C", ".."], ["trace", "../run.json"], ["export", "--out", "../a.md"]]) {
+    const { code, stderr } = await project.ivralo(args, { program });
+    assert.match(stderr, /this build of ivralo may touch only/);
+    assert.equal(code, 2);
+  }
+  const { sandbox } = await doctorRows(project, { program });
+  assert.ok(sandbox.ok && sandbox.detail.includes("runs no commands"), sandbox.detail);
 });

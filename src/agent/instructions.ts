@@ -1,4 +1,5 @@
-// System messages. They hold no date, path or flag: a prompt cache works only while they stay the same.
+// System messages. They hold no time of day, absolute path or flag: a prompt cache works only while they
+// stay the same.
 
 /** What sets one member apart from the others. */
 export interface Role {
@@ -48,12 +49,31 @@ const GROUND_RULES =
 const REPORTING =
   "Another agent gave you this task and sees only your answer, so put all that it needs there.";
 
-/** `projectNotes` is the text of AGENTS.md. */
-export function systemMessage(role: Role, isLead: boolean, projectNotes: string | undefined): string {
+/** What every member is told of where it works. It is settled once, as ivralo starts. */
+export interface Surroundings {
+  date: string;
+  system: string;
+  /** Where the user stands, as a path of the workspace. */
+  folder: string;
+  /** The text of AGENTS.md. */
+  projectNotes?: string;
+}
+
+export function systemMessage(role: Role, isLead: boolean, surroundings?: Surroundings): string {
+  const projectNotes = surroundings?.projectNotes;
   return [
     role.instructions,
     !isLead && REPORTING,
     GROUND_RULES,
     projectNotes && `Follow the project's own instructions, from AGENTS.md:\n\n${projectNotes}`,
+    // Last, so that a server which caches by prefix keeps all the rest from day to day.
+    surroundings && whereAndWhen(surroundings),
   ].filter(Boolean).join("\n\n");
+}
+
+function whereAndWhen({ date, system, folder }: Surroundings): string {
+  const start = `You were started on ${date}, on ${system}.`;
+  if (folder === ".") return start;
+  return `${start} The user is in the subfolder ${JSON.stringify(folder)}, so look there first for what ` +
+    "they name. Paths and commands still start at the project's root.";
 }

@@ -4,7 +4,7 @@ import type { Config } from "../settings/config.ts";
 import { parseModelId } from "../settings/model-settings.ts";
 import { DELEGATE, delegateTool } from "../tools/delegate.ts";
 import type { Tool } from "../tools/tool.ts";
-import { BUILT_IN_ROLES, type Role, systemMessage } from "./instructions.ts";
+import { BUILT_IN_ROLES, type Role, type Surroundings, systemMessage } from "./instructions.ts";
 import { LEAD, type Member } from "./member.ts";
 
 const DESCRIPTION_CHARACTERS = 80;
@@ -16,7 +16,11 @@ export interface Roster {
   members(leadModel: string): Member[];
 }
 
-export function roster(config: Pick<Config, "team" | "mcp">, tools: Tool[], projectNotes?: string): Roster {
+export function roster(
+  config: Pick<Config, "team" | "mcp">,
+  tools: Tool[],
+  surroundings?: Surroundings,
+): Roster {
   const names = [...new Set([...Object.keys(BUILT_IN_ROLES), ...Object.keys(config.team)])];
   const roles = names.map((name) => ({ name, ...roleOf(name, config.team) }));
   const all = [...tools, delegateTool(roles.filter(({ name }) => name !== LEAD))];
@@ -26,7 +30,7 @@ export function roster(config: Pick<Config, "team" | "mcp">, tools: Tool[], proj
   const members = roles.map(({ name, ...role }) => ({
     name,
     ownModel: name === LEAD ? undefined : ownModel(name, config.team),
-    instructions: systemMessage(role, name === LEAD, projectNotes),
+    instructions: systemMessage(role, name === LEAD, surroundings),
     tools: specs.filter((tool) =>
       role.tools?.includes(tool.name) ?? (name === LEAD || tool.name !== DELEGATE)
     ),

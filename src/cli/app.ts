@@ -1,9 +1,9 @@
 import { buildApplication, buildRouteMap, run as dispatch } from "@stricli/core";
 import manifest from "../../deno.json" with { type: "json" };
 import { inert } from "../views/terminal/text.ts";
-import { COMMANDS } from "./catalogue.ts";
+import { COMMANDS, flagsOf } from "./catalogue.ts";
 import type { Context } from "./command.ts";
-import { interactive } from "./commands/interactive.ts";
+import { interactive, isMessage } from "./commands/interactive.ts";
 import { isAttended } from "./confirm.ts";
 import { EXIT, type ExitStatus } from "./exit.ts";
 import { commandHelp, mainHelp } from "./help.ts";
@@ -11,8 +11,28 @@ import { stderr, stdout } from "./output.ts";
 
 const CONFIGURATION = {
   name: "ivralo",
-  scanner: { caseStyle: "allow-kebab-for-camel", allowArgumentEscapeSequence: true },
+  scanner: {
+    caseStyle: "allow-kebab-for-camel",
+    allowArgumentEscapeSequence: true,
+    // Only a near miss is worth a "did you mean".
+    distanceOptions: {
+      threshold: 3,
+      weights: { insertion: 1, deletion: 2, substitution: 2, transposition: 1 },
+    },
+  },
 } as const;
+
+/** What people who come from other agents try, and the way to it here. */
+const HABITS = new Map([
+  ["exec", 'For one task: ivralo run "TASK".'],
+  [
+    "resume",
+    "`ivralo -c` goes on with the last session, and `ivralo -s NAME` with one of `ivralo sessions`.",
+  ],
+  ["version", "`ivralo --version` prints it."],
+  ["models", "Choose one with --model PROVIDER/NAME or IVRALO_MODEL. `ivralo doctor` checks it."],
+  ["login", "Put your key in a variable such as OPENAI_API_KEY. `ivralo doctor` checks it."],
+]);
 
 const isCommand = (word: string | undefined): word is string =>
   word !== undefined && Object.hasOwn(COMMANDS, word);
@@ -26,30 +46,27 @@ export async function runCommand(
   const [name] = args;
   const flags = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
   const command = isCommand(name) ? COMMANDS[name] : undefined;
-  const isSession = name === undefined || name.startsWith("-");
+  const isSession = name === undefined || name.startsWith("-") || isMessage(name);
 
   if (name === "--version" || name === "-v") return print(manifest.version);
   if (flags.includes("--help") || flags.includes("-h") || name === undefined && !isAttended()) {
     return print(name && command ? commandHelp(name, command, stdout.style) : mainHelp(stdout.style));
   }
 
+  const habit = HABITS.get(name ?? "");
+  if (habit) return complain([`There is no command \`${name}\`.`], habit);
+
   let status: ExitStatus = EXIT.done;
-  function complain(text: string): void {
-    const task = !command && args.some((word) => /\s/.test(word)) ? ' For one task: ivralo run "TASK".' : "";
-    stderr.line(
-      `${stderr.style.red("ivralo:")} ${inert(text.trim())}\nSee \`ivralo ${
-        command ? `${name} ` : ""
-      }--help\`.${task}`,
-    );
-    status = EXIT.usage;
-  }
   const app = isSession
     ? buildApplication<Context>(interactive, CONFIGURATION)
     : buildApplication<Context>(buildRouteMap({ routes: COMMANDS, docs: { brief: "" } }), CONFIGURATION);
   // The parser writes to standard error only to say that the command line is wrong.
-  const process = { stdout: { write: print }, stderr: { write: complain } };
+  const faults = new Set<string>();
+  const process = { stdout: { write: print }, stderr: { write: (text: string) => faults.add(text.trim()) } };
   await dispatch(app, args, { process, ownsProcess, finish: (result) => status = result });
-  return status;
+  if (faults.size === 0) return status;
+  const task = !command && args.some(isMessage) ? ' For one task: ivralo run "TASK".' : "";
+  return complain([...faults], `See \`ivralo ${command ? `${name} ` : ""}--help\`.${task}`);
 }
 
 function print(text: string): ExitStatus {
@@ -57,9 +74,23 @@ function print(text: string): ExitStatus {
   return EXIT.done;
 }
 
-/** `-C DIR` may stand before the command, as it does for git, and `help COMMAND` is `COMMAND --help`. */
+function complain(faults: string[], advice: string): ExitStatus {
+  for (const fault of faults) stderr.line(`${stderr.style.red("ivralo:")} ${inert(fault)}`);
+  stderr.line(advice);
+  return EXIT.usage;
+}
+
+/** Flags may stand before the command, as they do for git, and `help COMMAND` is `COMMAND --help`. */
 function withCommandFirst(args: string[]): string[] {
-  const [first, second, third, ...rest] = args;
-  if (first === "help") return [...args.slice(1), "--help"];
-  return first === "-C" && second !== undefined && isCommand(third) ? [third, first, second, ...rest] : args;
+  if (args[0] === "help") return [...args.slice(1), "--help"];
+  let at = 0;
+  for (let word; (word = args[at])?.startsWith("-") && word !== "--";) at += takesValue(word) ? 2 : 1;
+  const word = args[at];
+  return isCommand(word) ? [word, ...args.toSpliced(at, 1)] : args;
+}
+
+function takesValue(word: string | undefined): boolean {
+  return [interactive, ...Object.values(COMMANDS)].flatMap(flagsOf).some(({ name, letter, placeholder }) =>
+    placeholder && (word === `--${name}` || word === `-${letter}`)
+  );
 }

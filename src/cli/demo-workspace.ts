@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { failureOf, UsageError } from "../record/failure.ts";
+import { failureOf, isPermitted, UsageError } from "../record/failure.ts";
 import { Secrets } from "../record/secrets.ts";
 import { DEMO_FILES } from "../replay/demo-script.ts";
 import { mergeConfigs } from "../settings/config.ts";
@@ -46,8 +46,10 @@ export function makeDemoWorkspace(chosen: string | undefined): Project {
 
 /** The sandboxed build may write only under the current folder. */
 function temporaryFolder(): string {
-  const isFree = Deno.permissions.querySync({ name: "write" }).state === "granted";
-  return Deno.makeTempDirSync({ prefix: "ivralo-demo-", dir: isFree ? undefined : "." });
+  return Deno.makeTempDirSync({
+    prefix: "ivralo-demo-",
+    dir: isPermitted({ name: "write" }) ? undefined : ".",
+  });
 }
 
 /** False where an earlier demo left this very file. */

@@ -4,7 +4,7 @@ import type { Run, Thread } from "../record/run.ts";
 import { readOptionalText } from "../settings/read-text.ts";
 import type { History } from "../store/history.ts";
 import { entryAt } from "../workspace/root.ts";
-import type { Project } from "./project.ts";
+import { type Project, requireReach } from "./project.ts";
 import { readHistory } from "./wiring/history.ts";
 
 const SHORTEST_ID = 8;
@@ -83,6 +83,7 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
 }
 
 export async function readExport(path: string): Promise<Conversation> {
+  requireReach(path, path);
   if ((entryAt(path)?.size ?? 0) > LARGEST_EXPORT_MIB * 2 ** 20) {
     throw new UsageError(
       `${path} is over ${LARGEST_EXPORT_MIB} MiB, the most that can be read as an export.`,

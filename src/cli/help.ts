@@ -11,6 +11,7 @@ const WIDEST = 100;
 const FIRST_STEPS: [string, string][] = [
   ["ivralo demo", "See it work, with no model or key"],
   ["ivralo", "Start a session; -c goes on with the last"],
+  ['ivralo "Explain this project"', "Start one with this message"],
   ['ivralo run "Fix the failing test"', "Do one task"],
   ["ivralo trace last", "See every step that it took"],
   ['ivralo why "127,460"', "Check a claim in its answer"],

@@ -1,4 +1,4 @@
-import { UsageError } from "../record/failure.ts";
+import { isPermitted, UsageError } from "../record/failure.ts";
 import type { Secrets } from "../record/secrets.ts";
 import { type Claim, stopsRun } from "../settings/claim.ts";
 import { claimsOf, withoutClaims } from "../settings/claims.ts";
@@ -29,19 +29,30 @@ export interface Survey {
   problems: string[];
 }
 
+/** To the sandboxed build, what lies outside its folder looks the same as what is missing. */
+export function requireReach(path: string, shown: string): void {
+  if (isPermitted({ name: "read", path })) return;
+  throw new UsageError(`${shown}: this build of ivralo may touch only what is under the current folder.`);
+}
+
 /** The workspace that a command works in, and its settings. */
 export class Project {
   readonly environment: Environment = Deno.env.toObject();
   readonly home: string | undefined;
   readonly root: string;
+  /** Where the user stands: the root, or a folder beneath it. */
+  readonly start: string;
   readonly trust: TrustStore;
   #variables: Promise<Variables> | undefined;
   #settings: Promise<Settings> | undefined;
 
   constructor(private flags: ProjectFlags) {
     const { directory = "." } = flags;
-    const start = resolvePath(Deno.cwd(), directory);
-    if (!entryAt(start)?.isDirectory) throw new UsageError(`-C ${directory}: there is no such folder.`);
+    const start = this.start = resolvePath(Deno.cwd(), directory);
+    if (!entryAt(start)?.isDirectory) {
+      requireReach(start, `-C ${directory}`);
+      throw new UsageError(`-C ${directory}: there is no such folder.`);
+    }
     const home = homeFolder(this.environment);
     this.home = home && resolvePath(start, home);
     this.root = findRoot(start, this.home);

@@ -4,7 +4,7 @@ import { randomHex } from "../record/hash.ts";
 import { resolvePath } from "../workspace/paths.ts";
 import { dataFolder, entryAt, makeDataFolder } from "../workspace/root.ts";
 import { stdout } from "./output.ts";
-import type { Project } from "./project.ts";
+import { type Project, requireReach } from "./project.ts";
 
 const EXPORTS_FOLDER = "exports";
 
@@ -56,6 +56,7 @@ function exportsFolder(root: string): string {
 function chosenPath(root: string, out: string, name: string): string {
   const isFolder = /[\\/]$/.test(out) || entryAt(resolvePath(root, resolve(out)))?.isDirectory;
   const path = isFolder ? resolve(out, name) : resolve(out);
+  requireReach(path, `Cannot write ${path}`);
   if (relative(dataFolder(root), dirname(resolvePath(root, path))) === "") {
     throw new UsageError(`Cannot write ${path}: the history is kept there. Name another file with --out.`);
   }

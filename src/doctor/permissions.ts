@@ -1,12 +1,11 @@
+import { isPermitted } from "../record/failure.ts";
 import type { Result } from "./check.ts";
 
 /** What Deno's permissions leave to this build. A limit is what its user chose, so none fails the row. */
 export function checkPermissions(): Result {
-  const has = (name: "write" | "net" | "run"): boolean =>
-    Deno.permissions.querySync({ name }).state === "granted";
-  const files = has("write") ? "any file" : "files under this folder";
-  const hosts = has("net") ? "any host" : "loopback addresses";
-  const programs = has("run") ? "programs" : "no programs";
+  const files = isPermitted({ name: "write" }) ? "any file" : "files under this folder";
+  const hosts = isPermitted({ name: "net" }) ? "any host" : "loopback addresses";
+  const programs = isPermitted({ name: "run" }) ? "programs" : "no programs";
   return {
     ok: true,
     detail:

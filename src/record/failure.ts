@@ -74,6 +74,11 @@ export function failureOf(error: unknown): Failure {
   return { code: systemCode ?? "INTERNAL", message: error.message };
 }
 
+/** Whether Deno's permissions leave this to the build that is running. */
+export function isPermitted(permission: Deno.PermissionDescriptor): boolean {
+  return Deno.permissions.querySync(permission).state === "granted";
+}
+
 /** Undefined where `work` throws, for when it does not matter why. */
 export function attempt<T>(work: () => T): T | undefined {
   try {

@@ -1,4 +1,4 @@
-import { Failed, UsageError } from "../record/failure.ts";
+import { Failed, isPermitted, UsageError } from "../record/failure.ts";
 import { httpUrl } from "../settings/address.ts";
 import { OTLP_HEADER_VARIABLES } from "../settings/names.ts";
 import type { Variables } from "../settings/variables.ts";
@@ -24,7 +24,7 @@ export function destinationOf(variables: Variables): Destination | undefined {
   url.pathname = url.pathname.replace(/(\/v1\/traces)?\/*$/, PATH);
   const place = url.origin + url.pathname;
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
-  if (Deno.permissions.querySync({ name: "net", host: `${url.hostname}:${port}` }).state !== "granted") {
+  if (!isPermitted({ name: "net", host: `${url.hostname}:${port}` })) {
     throw new Failed(
       "NETWORK_BLOCKED",
       `This build of ivralo may not reach ${place}. Use a local collector.`,

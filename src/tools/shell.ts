@@ -1,4 +1,4 @@
-import { CANCELLED, type Failure, type FailureCode } from "../record/failure.ts";
+import { CANCELLED, Failed, type Failure, type FailureCode, isPermitted } from "../record/failure.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import type { CommandResult } from "../workspace/shell.ts";
 import { defineTool } from "./tool.ts";
@@ -50,6 +50,12 @@ export const shell = defineTool({
     network: { type: "boolean", optional: true, description: "True if the command needs the network" },
   },
   async plan({ command, timeout_s = DEFAULT_TIMEOUT_S, network = false }, { shell, root, signal }) {
+    if (!isPermitted({ name: "run" })) {
+      throw new Failed(
+        "PERMISSION_DENIED",
+        "This build of ivralo starts no programs, so no command can run.",
+      );
+    }
     const resolve = (path: string): string => resolvePath(root, path);
     return {
       action: { kind: "command", command, network, confinement: await shell.confinement(), resolve },

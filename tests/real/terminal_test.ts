@@ -26,7 +26,7 @@ Deno.test("a session: an approved edit, a refused command, a cancelled run, /tra
   await screen.shows(PROMPT);
 
   await screen.enter("Portu değiştir: çğıöşüİ");
-  await screen.shows(/-const port = 80;\n +\+const port = 8080;\n.*\[n\] no:$/);
+  await screen.shows(/-const port = 80;\n +\+const port = 8080;\n.*\[y\] yes.*\n.*\[n\] no.*:$/);
   await screen.enter("y");
   await screen.shows(/context \d%\s+see \/trace\n\n>$/);
   assert.equal(await project.read("app.ts"), "const port = 8080;\n");
@@ -40,7 +40,7 @@ Deno.test("a session: an approved edit, a refused command, a cancelled run, /tra
   await screen.paste("first line\nİkinci satır\n\tthird");
   await screen.shows(/> \[paste 1: 3 lines\]$/);
   await screen.press("Enter");
-  await screen.shows(/touch marker \\x1b\[\?1049h\n.*\[n\] no:$/);
+  await screen.shows(/touch marker \\x1b\[\?1049h\n.*\[y\] yes.*\n.*\[n\] no.*:$/);
   assert.equal(model.requests[2].body.messages.at(-1).content, "first line\nİkinci satır\n\tthird");
   await screen.enter("n");
   await screen.shows(/failed REFUSED_BY_POLICY[^]*You said no\.[^]*\n>$/);
@@ -85,7 +85,7 @@ Deno.test("always is remembered, type-ahead approves nothing, and /model and /ne
   await screen.type("y");
   await screen.shows(/waiting \d\.\ds\n> y$/);
   typed.resolve();
-  await screen.shows(/\[n\] no:$/);
+  await screen.shows(/\[n\] no.*:$/);
   await screen.enter("a");
   await screen.shows(/Both written[^]*\n> y$/);
   assert.equal(await project.read("b.txt"), "b");
@@ -147,12 +147,46 @@ Deno.test("/replay can be cancelled and tried again, and the conversation goes o
   assert.deepEqual(said, ["hello", "first", "and?"]);
 });
 
+Deno.test("a first message, a no with a reason, Ctrl-J, and what other agents call things", async () => {
+  await using project = await tempProject();
+  await using model = scriptedModel([
+    calls("write_file", { path: "a.txt", content: "a + b" }),
+    calls("shell", { command: "touch marker" }),
+    says("Understood."),
+    says("Fresh."),
+  ], { "/v1/models": { data: [{ id: "other" }] } });
+  await using screen = await terminal(project, model.env);
+  await screen.enter('$IVRALO --no-sandbox -m openai/other "fix the test"');
+  await screen.shows(/\n> fix the test\n\? lead wants to change a file\n[^]*\[n\] no.*:$/);
+  await screen.enter("not yet");
+  await screen.shows(/Answer y, a or n.*\n.*\[n\] no.*:$/);
+  await screen.enter("No, use subtraction instead");
+  await screen.shows(/run a command\n {2}Asked because [^]*\[n\] no.*:$/);
+  assert.match(model.toolResults()[0], /^REFUSED_BY_POLICY.*said no.*: use subtraction instead$/);
+  await screen.enter("y");
+  await screen.shows(/Understood\.[^]*\n>$/);
+
+  await screen.enter("/doctor");
+  await screen.shows(/\nmodel +ok +.*other[^]*\n>$/);
+  await screen.enter("/clear");
+  await screen.shows(/New session.*\n\n>$/);
+  await screen.type("one");
+  await screen.shows(/> one$/);
+  await screen.press("C-j");
+  await screen.shows(/> one⏎$/);
+  await screen.enter("two");
+  await screen.shows(/Fresh\.[^]*\n>$/);
+  assert.deepEqual(model.requests[3].body.messages.slice(1), [{ role: "user", content: "one\ntwo" }]);
+  await screen.enter("quit");
+  await screen.shows(/is kept.*\n\$$/);
+});
+
 Deno.test("`run` asks in a terminal too", async () => {
   await using project = await tempProject();
   await using model = scriptedModel([calls("shell", { command: "touch marker" }), says("Made it.")]);
   await using screen = await terminal(project, model.env);
   await screen.enter('$IVRALO run --no-sandbox "make it"; echo status $?');
-  await screen.shows(/\[n\] no:$/);
+  await screen.shows(/\[n\] no.*:$/);
   await screen.enter("y");
   await screen.shows(/\nMade it\.\nrun [^]*status 0/);
   assert.ok(await project.exists("marker"));

@@ -24,30 +24,33 @@ import { shellSettings } from "../wiring/shell.ts";
 const RECENT_RUNS = 10;
 
 export async function doctor(
-  flags: { json?: boolean; trust?: boolean; directory?: string },
+  flags: { model?: string; json?: boolean; trust?: boolean; directory?: string },
 ): Promise<ExitStatus> {
-  const checks = await examine(await checksOf(new Project(flags)));
+  const model = flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id;
+  const checks = await examine(await checksOf(new Project(flags), model));
   stdout.line(flags.json ? jsonText({ checks }) : renderChecks(checks, stdout.style));
   return checks.every(({ ok }) => ok) ? EXIT.done : EXIT.failed;
 }
 
-async function checksOf(project: Project): Promise<Record<string, Check>> {
+async function checksOf(project: Project, model: string | undefined): Promise<Record<string, Check>> {
   const { settings, values, untrusted, problems } = await project.survey();
   const { variables, config: { team } } = settings;
-  const memberModels = (): string[] => Object.keys(team).flatMap((name) => ownModel(name, team) ?? []);
+  const leadModel = (): string | undefined => model ?? ownModel(LEAD, team);
+  const memberModels = (): string[] =>
+    Object.keys(team).flatMap((name) => name === LEAD ? [] : ownModel(name, team) ?? []);
   const health = historyHealth(project, PATIENCE_MS / 2);
   return {
     disk: (signal) => checkDisk(project.root, health, signal),
     ollama(signal) {
       // With no model named, a run looks for one on Ollama.
-      const lead = namedModel(settings, ownModel(LEAD, team)) ?? "ollama/any";
+      const lead = namedModel(settings, leadModel()) ?? "ollama/any";
       const access = providerAccess(variables, "ollama", parseModelId(lead, "The model").provider);
       const isNeeded = [lead, ...memberModels()].some((id) => id.startsWith("ollama/"));
       return checkOllama({ access, isNeeded, recentSteps: () => recentSteps(project) }, signal);
     },
     tracing: () => checkTracing(variables),
     model: async (signal) =>
-      checkModels(variables, await mainModel(settings, ownModel(LEAD, team)), memberModels(), signal),
+      checkModels(variables, await mainModel(settings, leadModel()), memberModels(), signal),
     history: async () => describeHistory(await health),
     sandbox: () => checkSandbox(shellSettings(project, settings)),
     permissions: checkPermissions,

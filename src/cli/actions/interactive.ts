@@ -12,11 +12,11 @@ import { Project } from "../project.ts";
 import { Keyboard } from "../session/keyboard.ts";
 import { newSessionName, Session } from "../session/session.ts";
 import { obey, SLASH_COMMANDS } from "../session/slash.ts";
-import { conversationSoFar, openCrew } from "../wiring/crew.ts";
+import { openCrew } from "../wiring/crew.ts";
 
 const RECALLED_MESSAGES = 100;
 
-export async function interactive(flags: AgentFlags): Promise<void> {
+export async function interactive(flags: AgentFlags, opening?: string): Promise<void> {
   if (!isAttended()) throw new UsageError('A session needs a terminal. For one task: ivralo run "TASK".');
   const project = new Project(flags);
   const progress = await streamingProgress();
@@ -26,8 +26,7 @@ export async function interactive(flags: AgentFlags): Promise<void> {
     () => session.name,
   );
   await using crew = await openCrew(project, flags, { approve, progress: progress.report });
-  const goesOn = flags.continue || flags.session !== undefined;
-  const earlier = goesOn ? await conversationSoFar(crew.history, flags.session) : [];
+  const { earlier } = crew;
   const name = flags.session ?? earlier.at(-1)?.session ?? newSessionName();
   const stored = await crew.history.runs({ withoutReplays: true, limit: RECALLED_MESSAGES });
   const history = stored.map(({ prompt }) => prompt);
@@ -36,10 +35,10 @@ export async function interactive(flags: AgentFlags): Promise<void> {
   using keyboard = new Keyboard();
   progress.footer = () => keyboard.typedAhead();
   const session: Session = new Session(name, earlier, project, flags, crew, keyboard, progress);
-  while (!session.isOver) {
-    stderr.line("");
-    const message = (await keyboard.line(stderr.style.cyan("> "), { history, completions: SLASH_COMMANDS }))
-      ?.trim();
+  const prompt = stderr.style.cyan("> ");
+  for (let given = opening; !session.isOver; given = undefined) {
+    stderr.line(given ? `\n${prompt}${inert(given)}` : "");
+    const message = (given ?? await keyboard.line(prompt, { history, completions: SLASH_COMMANDS }))?.trim();
     if (message === undefined) break;
     if (!message) continue;
     if (message !== history[0]) history.unshift(message);

@@ -14,7 +14,7 @@ import { stderr, stdout } from "../output.ts";
 import { pipedInput } from "../piped-input.ts";
 import { Progress, streamingProgress } from "../progress.ts";
 import { Project } from "../project.ts";
-import { conversationSoFar, openCrew } from "../wiring/crew.ts";
+import { openCrew } from "../wiring/crew.ts";
 
 export async function run(flags: AgentFlags & { json?: boolean }, ...words: string[]): Promise<ExitStatus> {
   const project = new Project(flags);
@@ -23,8 +23,7 @@ export async function run(flags: AgentFlags & { json?: boolean }, ...words: stri
   const progress = streams ? await streamingProgress() : new Progress();
   const approve = isAttended() ? approver(askLine, progress) : undefined;
   await using crew = await openCrew(project, flags, { approve, progress: progress.report });
-  const goesOn = flags.continue || flags.session !== undefined;
-  const earlier = goesOn ? await conversationSoFar(crew.history, flags.session) : [];
+  const { earlier } = crew;
   const session = flags.session ?? earlier.at(-1)?.session ?? "default";
 
   using cancel = cancellation();

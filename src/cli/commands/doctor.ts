@@ -1,13 +1,13 @@
 import { command } from "../command.ts";
-import { directory, json, trust } from "../flags.ts";
+import { directory, json, model, trust } from "../flags.ts";
 
 export const doctor = command({
   brief: "Check the machine, the model and the settings.",
-  examples: ["", "--json"],
+  examples: ["", "--model ollama/qwen3:8b", "--json"],
   startsPrograms: true,
   parameters: {
-    flags: { json, trust, directory },
-    aliases: { C: "directory" },
+    flags: { model, json, trust, directory },
+    aliases: { m: "model", C: "directory" },
   },
   action: async () => (await import("../actions/doctor.ts")).doctor,
 });

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { PassThrough, Writable } from "node:stream";
+import { isPermitted } from "../../record/failure.ts";
 import { oneLine } from "../../views/terminal/text.ts";
 import { stderr } from "../output.ts";
 import { nextInput } from "../terminal/input.ts";
@@ -114,9 +115,7 @@ export class Keyboard implements Disposable {
   }
 
   #suspend(): void {
-    if (Deno.build.os === "windows" || Deno.permissions.querySync({ name: "run" }).state !== "granted") {
-      return;
-    }
+    if (Deno.build.os === "windows" || !isPermitted({ name: "run" })) return;
     using _lent = this.lend();
     Deno.kill(0, "SIGTSTP");
   }

@@ -23,12 +23,14 @@ function sameAs(name: string, split = words): SlashCommand["act"] {
   return async (session, rest) => {
     const args = split(rest);
     const namesSession = args.some((word) => /^(-s|--session)(=|$)/.test(word));
+    const namesModel = args.some((word) => /^(-m|--model)(=|$)/.test(word));
     const hasRuns = await session.hasRuns();
     if (!hasRuns && args.length === 0 && name !== "doctor") {
       throw new UsageError("Nothing has run in this session yet.");
     }
     const shared = [
       ...name !== "doctor" && hasRuns && !namesSession ? ["-s", session.name] : [],
+      ...name === "doctor" && !namesModel ? ["-m", session.crew.model] : [],
       ...["doctor", "replay"].includes(name) && session.flags.trust ? ["--trust"] : [],
     ];
     using _lent = session.keyboard.lend();
@@ -51,7 +53,7 @@ const COMMANDS: Record<string, SlashCommand> = {
     act: sameAs("replay"),
   },
   export: { usage: "[--format md]", brief: "This conversation as one file", act: sameAs("export") },
-  doctor: { usage: "", brief: "Check the machine", act: sameAs("doctor") },
+  doctor: { usage: "", brief: "Check the machine, and this session's model", act: sameAs("doctor") },
   model: {
     usage: "[PROVIDER/NAME]",
     brief: "Show the model, or change it",
@@ -69,6 +71,9 @@ const COMMANDS: Record<string, SlashCommand> = {
   exit: { usage: "", brief: "Leave; so does Ctrl-D", act: (session) => session.leave() },
 };
 
+/** What other agents call them. */
+const OTHER_NAMES = new Map([["quit", "exit"], ["clear", "new"]]);
+
 export const SLASH_COMMANDS = Object.keys(COMMANDS).map((name) => `/${name}`);
 
 function help(): string {
@@ -77,15 +82,17 @@ function help(): string {
       `  ${pad(`/${name} ${usage}`, 24)}${brief}`
     ),
     "",
-    "  Ctrl-C or Esc cancels a run. Alt-Enter makes a new line; Up recalls a message.",
+    "  Ctrl-C or Esc cancels a run. Up recalls a message.",
+    "  Alt-Enter or Ctrl-J makes a new line.",
   ].join("\n");
 }
 
 /** Does what a slash command says. False for any other message, such as one that begins with a path. */
 export async function obey(message: string, session: Session): Promise<boolean> {
-  const [, name, rest = ""] = message.match(/^\/([a-z]+)(?:\s+(.*))?$/is) ?? [];
+  const line = /^(exit|quit)$/i.test(message) ? "/exit" : message;
+  const [, name, rest = ""] = line.match(/^\/([a-z]+)(?:\s+(.*))?$/is) ?? [];
   if (!name) return false;
-  const wanted = name.toLowerCase().replace(/^quit$/, "exit");
+  const wanted = OTHER_NAMES.get(name.toLowerCase()) ?? name.toLowerCase();
   if (!Object.hasOwn(COMMANDS, wanted)) {
     throw new UsageError(`There is no /${name}. /help lists the commands.`);
   }

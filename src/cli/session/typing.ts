@@ -15,6 +15,8 @@ export class Typing {
   readonly #folded = new Map<string, string>();
 
   keys(input: string): string {
+    // Ctrl-J comes alone. After other keys, the same code is an Enter that was typed ahead, or sent by a script.
+    if (input === "\n" && this.#paste === undefined) return NEWLINE;
     const text = this.#partOfMarker + input;
     // deno-lint-ignore no-control-regex
     this.#partOfMarker = text.match(/\x1b\[(2(0[01]?)?)?$/)?.[0] ?? "";

@@ -7,6 +7,8 @@ import type { Run, Thread } from "../../record/run.ts";
 import type { RunSummary } from "../../record/summary.ts";
 import type { History } from "../../store/history.ts";
 import { toolbox } from "../../tools/toolbox.ts";
+import { localTime } from "../../views/format.ts";
+import { workspacePath } from "../../workspace/paths.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
 import { openHistory } from "./history.ts";
@@ -14,25 +16,43 @@ import { mainModel, openModels } from "./models.ts";
 import { recordRun, type Request } from "./record-run.ts";
 import { type Attendant, openTools } from "./tools.ts";
 
+const SYSTEM_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", windows: "Windows" };
+
 /** The real team with its models, tools and history, ready for any number of runs. */
 export interface Crew extends AsyncDisposable {
   /** The lead's model. It may be changed between runs. */
   model: string;
   history: History;
+  /** The runs that `-c` or `-s` has the first one follow, oldest first. */
+  earlier: Run[];
   run(request: Request): Promise<Thread>;
 }
 
 export async function openCrew(project: Project, flags: AgentFlags, attendant: Attendant): Promise<Crew> {
   const settings = await project.settings();
-  const model = await mainModel(settings, flags.model ?? ownModel(LEAD, settings.config.team));
   await using opened = new AsyncDisposableStack();
+  // Otherwise history waits until the settings have proved sound, so that a mistake in them creates nothing.
+  const goesOn = flags.continue || flags.session !== undefined;
+  const past = goesOn ? opened.use(await openHistory(project)) : undefined;
+  const earlier = past ? await conversationSoFar(past, flags.session) : [];
+  const model = await mainModel(
+    settings,
+    flags.model ?? ownModel(LEAD, settings.config.team),
+    earlier.at(-1),
+  );
   const { tools, bench } = opened.use(await openTools(project, settings, flags, attendant));
-  const team = roster(settings.config, tools, await readProjectNotes(bench));
-  const history = opened.use(await openHistory(project));
+  const team = roster(settings.config, tools, {
+    date: localTime(Date.now()).slice(0, 10),
+    system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
+    folder: workspacePath(project.root, project.start),
+    projectNotes: await readProjectNotes(bench),
+  });
+  const history = past ?? opened.use(await openHistory(project));
   const owned = opened.move();
   const crew: Crew = {
     model,
     history,
+    earlier,
     async run(request) {
       const members = team.members(crew.model);
       const models = members.map(({ model }) => model).filter((id) => id !== crew.model);
@@ -57,7 +77,7 @@ export async function openCrew(project: Project, flags: AgentFlags, attendant: A
 }
 
 /** The last run of a session, or of any, that a new run may follow, with those before it. Oldest first. */
-export async function conversationSoFar(history: History, session: string | undefined): Promise<Run[]> {
+async function conversationSoFar(history: History, session: string | undefined): Promise<Run[]> {
   const last = await lastFinished(history, session);
   const run = last && await history.run(last.id);
   return run ? [...(await history.thread(run)).earlier, run] : [];

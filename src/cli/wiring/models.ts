@@ -2,7 +2,8 @@ import { connect, type LiveModel } from "../../models/connect.ts";
 import { alwaysCounted } from "../../models/cost.ts";
 import type { Model } from "../../models/model.ts";
 import { chooseModel } from "../../models/ollama-server.ts";
-import { UsageError } from "../../record/failure.ts";
+import { attempt, UsageError } from "../../record/failure.ts";
+import type { Run } from "../../record/run.ts";
 import {
   type ModelSettings,
   modelSettings,
@@ -20,19 +21,23 @@ export function namedModel({ variables }: Settings, flag: string | undefined): s
   return variable && parseModelId(variable.value, `IVRALO_MODEL in ${variable.layer.origin}`).id;
 }
 
-/** The lead's model: the named one, or else one that a local Ollama has. */
-export async function mainModel(settings: Settings, flag: string | undefined): Promise<string> {
+/** The lead's model: the named one, or that of the run that it follows, or else one that a local Ollama has. */
+export async function mainModel(
+  settings: Settings,
+  flag: string | undefined,
+  follows?: Run,
+): Promise<string> {
   const named = namedModel(settings, flag);
   if (named) return named;
 
+  // The demo's run has a recording for its model, which is no provider's.
+  const lead = follows?.steps[0];
+  const kept = lead?.kind === "member" && attempt(() => parseModelId(lead.model, "").id);
+  if (kept) return announced(kept);
+
   const access = providerAccess(settings.variables, "ollama", "ollama");
   const name = await chooseModel(access);
-  if (name) {
-    stderr.line(
-      stderr.style.dim(inert(`Using ollama/${name}. Choose another with --model or IVRALO_MODEL.`)),
-    );
-    return `ollama/${name}`;
-  }
+  if (name) return announced(`ollama/${name}`);
   const [lack, mend] = name === null
     ? ["Ollama has no local model that can call tools", "Get one with"]
     : [`no Ollama answers at ${access.address.origin}`, "Start Ollama (ollama.com) and run"];
@@ -40,6 +45,11 @@ export async function mainModel(settings: Settings, flag: string | undefined): P
     `No model is set, and ${lack}.\n${mend} \`ollama pull qwen3:8b\`, or set IVRALO_MODEL, ` +
       "such as openai/gpt-5-mini with OPENAI_API_KEY. `ivralo demo` needs no model.",
   );
+}
+
+function announced(id: string): string {
+  stderr.line(stderr.style.dim(inert(`Using ${id}. Choose another with --model or IVRALO_MODEL.`)));
+  return id;
 }
 
 /**

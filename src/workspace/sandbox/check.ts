@@ -1,3 +1,4 @@
+import { isPermitted } from "../../record/failure.ts";
 import { PosixShell } from "../commands/posix-shell.ts";
 import type { ShellSettings } from "../shell.ts";
 import { SANDBOX_NAME } from "./sandbox.ts";
@@ -6,7 +7,6 @@ const UNCONFINED = "Until then each command that may change things needs approva
 
 const MENDS: [RegExp, string][] = [
   [/not installed/, "Install the package bubblewrap (apt, dnf and pacman all have it)."],
-  [/This build/, "Use the standard build to run commands."],
   [
     /namespace|uid map|RTM_NEWADDR|not permitted|Permission denied/i,
     "Allow user namespaces: on Ubuntu give bwrap an AppArmor profile with `userns`; in a container, relax its seccomp profile.",
@@ -17,6 +17,9 @@ const MENDS: [RegExp, string][] = [
 export async function checkSandbox(
   settings: Omit<ShellSettings, "sandbox">,
 ): Promise<{ ok: boolean; detail: string }> {
+  if (!isPermitted({ name: "run" })) {
+    return { ok: true, detail: "None is needed: this build runs no commands." };
+  }
   if (Deno.build.os === "windows") {
     return { ok: false, detail: `Windows has no sandbox. Run ivralo in WSL 2. ${UNCONFINED}` };
   }
