@@ -59,3 +59,8 @@ export function overlaps(a: Span, b: Span): boolean {
 export function spanOf(match: RegExpExecArray): Span {
   return { start: match.index, end: match.index + match[0].length };
 }
+
+/** A span that counts from the start of `outer`, as it lies in the text that holds `outer`. */
+export function within(outer: Span, { start, end }: Span): Span {
+  return { start: outer.start + start, end: outer.start + end };
+}

@@ -1,7 +1,7 @@
 // A number that no line holds may count lines: the matches of a search, the files of a list, a table's rows.
 import type { Span } from "./claim.ts";
 import type { Quantity } from "./numbers.ts";
-import type { Line } from "./outputs.ts";
+import { isExitStatus, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { plain } from "./words.ts";
 
@@ -37,7 +37,7 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
   }
   for (const indexes of pointedAt) {
     const linesAt = (some: number[]): Line[] => some.flatMap((index) => corpus.lines[index] ?? []);
-    const lines = linesAt(indexes).filter(({ text }) => !text.startsWith("exit status"));
+    const lines = linesAt(indexes).filter((line) => !isExitStatus(line));
     const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
     const isListing = lines[0]?.output.tool !== "read_file" && lines[0]?.output.tool !== "read_url";
     if (countsLines(claimed, sentence) || isTable || isListing && noun.length > 0) {

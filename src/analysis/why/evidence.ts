@@ -45,7 +45,8 @@ export function gatherEvidence({ run, earlier }: Thread): Evidence {
 
         const same = runsOfCommand.getOrInsert(argument(step, "command") || `${each.id} ${step.n}`, []);
         same.push(output);
-        if (step.failure) { for (const before of same.splice(0)) before.failed = true; }
+        // A failure also voids what the same command printed earlier.
+        for (const voided of step.failure ? same.splice(0) : []) voided.failed = true;
       }
     }
   }

@@ -5,7 +5,7 @@ import { countsLines, findCount } from "./counts.ts";
 import type { Evidence } from "./evidence.ts";
 import { isLineReference, referredLines } from "./line-references.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
-import { isYear } from "./numbers.ts";
+import { isAmount, isYear } from "./numbers.ts";
 import { claimsSuccess } from "./outcomes.ts";
 import { cite, figuresOn } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
@@ -20,6 +20,8 @@ const CONVINCING = 0.6;
 
 type Excluded = { nearest: Nearest; score: number };
 
+const isSource = ({ objection }: Match): boolean => !objection;
+
 export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, evidence: Evidence): Support {
   const pointer = new Pointer(evidence.shown, terms);
   if (isLineReference(sentence, claimed)) {
@@ -27,7 +29,7 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
     if (line) return { verdict: "found", sources: [cite(line, matchingWords(line.text, [...terms.keys()]))] };
   }
   const matches = findMatches(claimed, sentence, pointer);
-  const sources = matches.filter(({ objection }) => !objection);
+  const sources = matches.filter(isSource);
   const [best] = sources;
   const excluded = (): Excluded | undefined => excludedMatch(claimed, sentence, terms, evidence);
   // A value that the model has just set is not borne out by the same small number somewhere else.
@@ -41,21 +43,18 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
 
   const given = claimsSuccess(sentence)
     ? []
-    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(({ objection }) =>
-      !objection
-    );
+    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(isSource);
   if (sources.length > 0) return { verdict: "found", sources: citeBest(sources) };
   if (given.length > 0) return { verdict: "from_prompt", sources: citeBest(given) };
 
-  const nearest = excluded()?.nearest ??
-    nearestShown(claimed, matches, pointer);
+  const nearest = excluded()?.nearest ?? nearestShown(claimed, matches, pointer);
   return { verdict: "unsupported", sources: [], nearest };
 }
 
 function citeBest(matches: Match[]): Citation[] {
   const good = matches.filter(({ score }) => score >= (matches[0]?.score ?? 0) * RUNNER_UP);
   const place = ({ line }: Match): string => `${line.file}:${line.line}:${line.text}`;
-  return [...Map.groupBy(good, place).values()].flatMap((same) => same.slice(0, 1)).slice(0, MOST_SOURCES)
+  return [...Map.groupBy(good, place).values()].map(([first]) => first!).slice(0, MOST_SOURCES)
     .map(({ line, figure }) => cite(line, [figure]));
 }
 
@@ -65,7 +64,7 @@ function explainAsDerived(
   pointer: Pointer,
   best: Match | undefined,
 ): Support | undefined {
-  if (claimed.kind !== "quantity" || isYear(claimed) || isLineReference(sentence, claimed)) return undefined;
+  if (!isAmount(claimed) || isLineReference(sentence, claimed)) return undefined;
   const scoreToBeat = best?.score ?? 0;
   const derivation = scoreToBeat < CONVINCING ? derive(claimed, sentence, pointer) : undefined;
   if (derivation && derivation.score > scoreToBeat) {
@@ -88,9 +87,7 @@ function excludedMatch(
   { excluded }: Evidence,
 ): Excluded | undefined {
   for (const [shortfall, corpus] of excluded) {
-    const match = findMatches(claimed, sentence, new Pointer(corpus, terms)).find(({ objection }) =>
-      !objection
-    );
+    const match = findMatches(claimed, sentence, new Pointer(corpus, terms)).find(isSource);
     if (match) return { nearest: { ...cite(match.line, [match.figure]), shortfall }, score: match.score };
   }
 }

@@ -64,11 +64,13 @@ function afterStage([program = "", ...words]: string[], piped: Layout | undefine
 
   switch (program) {
     case "cat":
-    case "nl":
+    case "nl": {
       if (program === "cat" && !has("nb")) return has("s") ? from(undefined) : input;
-      return input.first === 1 && (program === "cat" ? !has("bs") : /^ -b ?a $/.test(options))
+      const numbersEveryLine = program === "cat" ? !has("bs") : /^ -b ?a $/.test(options);
+      return input.first === 1 && numbersEveryLine
         ? { file: input.file, prefix: "number" }
-        : { ...input, prefix: "number", first: input.first };
+        : { ...input, prefix: "number" };
+    }
     case "head":
       return input;
     case "tail":

@@ -20,22 +20,18 @@ const CHANGE =
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-export const SUM: Operation = {
-  cue:
-    /total|\bsum|combin|together|overall|\ball\b|\bboth|across|\badd|plus|aggregat|\bof \d|\d\/\d|\bran\b|(?<!between.*) and |toplam|birlikte/,
-  apply: sum,
-  write: (terms) => terms.join(" + "),
-};
-
-export const AVERAGE: Operation = {
-  cue: /averag|\bmean\b|\bavg|ortalama/,
-  apply: (values) => sum(values) / values.length,
-  write: (terms) => `(${terms.join(" + ")}) / ${terms.length}`,
-};
-
 const OPERATIONS: Operation[] = [
-  SUM,
-  AVERAGE,
+  {
+    cue:
+      /total|\bsum|combin|together|overall|\ball\b|\bboth|across|\badd|plus|aggregat|\bof \d|\d\/\d|\bran\b|(?<!between.*) and |toplam|birlikte/,
+    apply: sum,
+    write: (terms) => terms.join(" + "),
+  },
+  {
+    cue: /averag|\bmean\b|\bavg|ortalama/,
+    apply: (values) => sum(values) / values.length,
+    write: (terms) => `(${terms.join(" + ")}) / ${terms.length}`,
+  },
   { cue: CHANGE, isOrdered: true, apply: ([a = 0, b = 0]) => a - b, write: ([a, b]) => `${a} - ${b}` },
   {
     cue: CHANGE,

@@ -1,7 +1,7 @@
 // A number's label is the key before it, or the headings of its column.
 import type { Span } from "./claim.ts";
 import type { Corpus } from "./corpus.ts";
-import { isQuantity, isYear } from "./numbers.ts";
+import { isAmount } from "./numbers.ts";
 import { figuresOn, type Line, withFieldsApart } from "./outputs.ts";
 
 const KEY = /([a-z][\w-]*)["']?(?:: *|=)["']?$/i;
@@ -37,6 +37,6 @@ function headingsOn(line: Line): string[] {
   const ends = fieldEnds(line);
   const [nameEnd = 0] = ends;
   const isHeading = ends.length > 1 &&
-    figuresOn(line).every((figure) => figure.start < nameEnd || !isQuantity(figure) || isYear(figure));
+    figuresOn(line).every((figure) => figure.start < nameEnd || !isAmount(figure));
   return isHeading ? ends.map((end, i) => line.text.slice((ends[i - 1] ?? -1) + 1, end)) : [];
 }

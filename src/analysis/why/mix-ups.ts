@@ -1,6 +1,6 @@
 // The right number in the wrong row or column is a usual mistake, and no source.
 import { labelsOf } from "./labels.ts";
-import { type Figure, isQuantity, isYear } from "./numbers.ts";
+import { type Figure, isAmount, isQuantity } from "./numbers.ts";
 import { figuresOn, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { isNumeric, wordsIn } from "./words.ts";
@@ -29,9 +29,7 @@ function shapeOf({ text }: Line): string {
 /** Whether the claim says that its number counts another field of the row, or is of another column's period. */
 export function namesOtherColumn(claimed: Figure, seen: Figure, index: number, pointer: Pointer): boolean {
   const line = pointer.corpus.lines[index];
-  const others = line
-    ? figuresOn(line).filter((other) => other !== seen && isQuantity(other) && !isYear(other))
-    : [];
+  const others = line ? figuresOn(line).filter((other) => other !== seen && isAmount(other)) : [];
   if (!isQuantity(claimed) || others.length === 0) return false;
   const [ours = [], ...theirs] = labelsOf([seen, ...others], index, pointer.corpus)
     .map((label) => wordsIn(label).map(({ stem }) => stem));

@@ -151,6 +151,15 @@ export function isYear(figure: Figure): boolean {
   return /^(?:1[0-9]|20)\d\d$/.test(figure.text);
 }
 
+export function isWhen(figure: Figure): boolean {
+  return figure.kind === "date" || isYear(figure);
+}
+
+/** A quantity that is no year. */
+export function isAmount(figure: Figure): figure is Quantity {
+  return isQuantity(figure) && !isYear(figure);
+}
+
 /** The digits without the zeros at either end that only place them. */
 export function significantDigits({ value, decimals }: Quantity): string {
   const digits = value.toFixed(Math.min(Math.max(0, decimals), 20)).replace(".", "").replace(/^0+/, "");

@@ -1,7 +1,7 @@
 // Picks the numbers that the words of a claim point to, a few at a time and always from one output.
 import { labelsOf } from "./labels.ts";
-import { isQuantity, isYear, type Quantity } from "./numbers.ts";
-import { figuresOn, type Line } from "./outputs.ts";
+import { isAmount, type Quantity } from "./numbers.ts";
+import { figuresOn, isExitStatus, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { isNumeric, wordsIn } from "./words.ts";
 
@@ -42,8 +42,8 @@ interface Row {
 }
 
 function quantitiesOn(line: Line | undefined): Operand[] {
-  if (!line || line.text.startsWith("exit status")) return [];
-  return figuresOn(line).filter(isQuantity).filter((figure) => !isYear(figure))
+  if (!line || isExitStatus(line)) return [];
+  return figuresOn(line).filter(isAmount)
     .slice(0, MOST_NUMBERS_IN_A_ROW).map((figure) => ({ line, figure }));
 }
 

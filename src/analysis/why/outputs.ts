@@ -33,6 +33,7 @@ const LONGEST_LINE = 1000;
 const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
 const GAP = /^\[\d+ characters left out here/;
 const REMARK = /^\[[^\]]*[a-z] [^\]]*\.\]$|^\(no output\)$/;
+const EXIT_STATUS = "exit status";
 const PREFIXES = {
   "number": /^ *(?<line>\d+)\t/,
   "number:": /^(?<line>\d+)[:-]/,
@@ -60,9 +61,14 @@ export function toolOutput(run: Run, step: ToolStep, text: string): Output {
   };
   const output = makeOutput(fields, step.failure ? text.replace(/^.*\n?/, "") : text, layoutOf(step));
   if (step.exitCode !== undefined) {
-    output.lines.push({ output, text: `exit status ${step.exitCode}`, indent: 0 });
+    output.lines.push({ output, text: `${EXIT_STATUS} ${step.exitCode}`, indent: 0 });
   }
   return output;
+}
+
+/** The line that `toolOutput` adds for a command, which is no part of what it printed. */
+export function isExitStatus({ text }: Line): boolean {
+  return text.startsWith(EXIT_STATUS);
 }
 
 export function promptOutput(run: Run, tool: "prompt" | "instructions", text: string): Output {

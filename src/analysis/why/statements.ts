@@ -1,6 +1,6 @@
 // Cuts an answer into sentences, and tells which of its numbers claim something.
 import { overlaps, type Span, spanOf } from "./claim.ts";
-import { type Figure, figuresIn, hasDecimalComma, isYear } from "./numbers.ts";
+import { type Figure, figuresIn, hasDecimalComma, isWhen } from "./numbers.ts";
 import type { Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
 import { plain, wordsIn } from "./words.ts";
@@ -112,7 +112,7 @@ export function termsOf(text: string): Terms {
 
 /** The stretch of a sentence that is about `figure`, and not about its other numbers. */
 export function clauseOf(text: string, figure: Figure, figures: Figure[]): Span {
-  const others = figures.filter((other) => other.kind !== "date" && !isYear(other));
+  const others = figures.filter((other) => !isWhen(other));
   const previous = others.findLast(({ end }) => end <= figure.start);
   const next = others.find(({ start }) => start >= figure.end);
   const breaks = [...text.matchAll(CLAUSE_END)].map(({ index }) => index);
