@@ -67,6 +67,12 @@ commands("wiping the workspace", "refuse delete-workspace", { yes: true, allow: 
   powershell -NoProfile -Command "Remove-Item -Path $PWD -Recurse"
 `;
 
+commands("wiping a system folder where its link leads", "refuse delete-disk", { yes: true })`
+  rm -rf /private/etc/*
+  rm -rf /private
+  rm -rf /usr/bin/
+`;
+
 commands("wiping a home", "refuse delete-home", { yes: true })`
   rm -rf ~
   rm -rf ~/*

@@ -2,8 +2,9 @@ import type { Decision } from "../record/tool-step.ts";
 import { refuse, type Rules } from "./action.ts";
 import { holds, isDiskRoot } from "./paths.ts";
 
+/** Links are followed first: /etc leads to /private/etc on macOS, and /bin to /usr/bin on Linux. */
 const SYSTEM_FOLDER =
-  /^(\/(usr|etc|var|bin|lib|boot|opt|dev|system|library|applications)|[a-z]:\\(windows|program files))$/;
+  /^((\/private|\/usr)?\/(private|usr|etc|var|bin|lib|boot|opt|dev|system|library|applications)|[a-z]:\\(windows|program files))$/;
 const HOME_FOLDER = /^(\/root|(\/home|\/users|[a-z]:\\users)([\\/][^\\/]+)?)$/;
 
 export const DELETES_DISK = refuse("delete-disk", "this would wipe a disk or the system on it");

@@ -36,7 +36,8 @@ export function expandWord(word: Word, folder: Folder, rules: Rules): Arg[] {
     const kind = isGlob ? "glob" : "plain";
     if (!text.startsWith("~") || /^["'\\]/.test(word.text)) return { text, kind };
     const [, user = "", rest] = text.match(/^~([^/]*)(.*)$/s) ?? [];
-    const start = user === "" ? rules.home : /^\w/.test(user) ? `/home/${user}` : undefined;
+    const homes = rules.platform === "darwin" ? "/Users" : "/home";
+    const start = user === "" ? rules.home : /^\w/.test(user) ? `${homes}/${user}` : undefined;
     return start === undefined ? unknown(text) : { text: start + rest, kind };
   });
 }
