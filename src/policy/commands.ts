@@ -4,7 +4,7 @@ import { isAllowedBy, isRefusedBy } from "./lists.ts";
 import { unlessBroad } from "./paths.ts";
 import { Disk } from "./shell/disk.ts";
 import { refusalOfHarm } from "./shell/harm.ts";
-import { type Concern, concernsOf, concernsOfReads, withMatches } from "./shell/reading.ts";
+import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
 import { DEEPEST_NESTING, MOST_WORDS, readScript } from "./shell/script.ts";
 import { type Arg, plain, programName } from "./shell/words.ts";
 import { refusalOfWindowsWipe, WINDOWS_PROGRAM, windowsCommands } from "./windows.ts";
@@ -36,7 +36,8 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   const [concern] = concerns;
 
   if (refusal) return refusal;
-  if (refusedAs(false)) return refuse("policy-refuse", `policy.refuse lists "${refusedAs(false)}"`);
+  const listed = refusedAs(false);
+  if (listed) return refuse("policy-refuse", `policy.refuse lists "${listed}"`);
   if (secret) return refuse("secret-file", secret.reason);
   if (concern && rules.readOnly) return refuse("read-only", `this run is --read-only, and ${concern.reason}`);
   if (action.network && !rules.allowShellNet) {
@@ -47,9 +48,8 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (action.confinement === "missing") {
     return ask("no-sandbox", `no sandbox works here, so it would run unconfined, and ${concern.reason}`);
   }
-  if (refusedAs(true)) {
-    return ask("unclear-command", `it may turn out to be "${refusedAs(true)}", which is refused`);
-  }
+  const suspected = refusedAs(true);
+  if (suspected) return ask("unclear-command", `it may turn out to be "${suspected}", which is refused`);
   const unsettled = concerns.find(({ command }) =>
     !rules.allow.some((entry) => isAllowedBy(entry, command ?? []))
   );
@@ -86,7 +86,7 @@ function reviewBash(action: CommandAction, rules: Rules): Review {
     ...script.redirects.flatMap(({ target, folder, writes }) =>
       writes || target.kind === "unknown"
         ? [{ reason: `it ${writes ? "writes to" : "reads"} ${target.text.slice(0, 200)}` }]
-        : concernsOfReads({ files: withMatches([target], folder, disk) }, folder, disk)
+        : concernsOfReads({ files: disk.withMatches(folder, [target]) }, folder, disk)
     ),
   ];
   const doubt = script.doubt ?? (disk.isSpent ? "it reads more files than can be checked" : undefined);

@@ -39,15 +39,18 @@ const MEND_FOR_RULE: Record<string, string> = {
 /** The failure of a call that was refused, or asked about and not approved. */
 export function refusal({ rule, reason }: Decision, answer?: Approval["answer"]): Failure {
   const isNetwork = rule === "host" || rule === "shell-network";
-  const sequel = answer === "nobody"
-    ? `, and nobody can approve it. ${MEND_FOR_RULE[rule] ?? "The user can allow it with --yes."}`
-    : answer === "no"
-    ? ", and the user said no."
-    : rule === "outside-workspace"
-    ? '. For a file of the project, give a relative path, with no leading "/".'
-    : "";
   return {
     code: isNetwork ? "NETWORK_BLOCKED" : "REFUSED_BY_POLICY",
-    message: `rule ${rule}: ${reason}${sequel}`,
+    message: `rule ${rule}: ${reason}${sequel(rule, answer)}`,
   };
+}
+
+function sequel(rule: string, answer: Approval["answer"] | undefined): string {
+  if (answer === "nobody") {
+    return `, and nobody can approve it. ${MEND_FOR_RULE[rule] ?? "The user can allow it with --yes."}`;
+  }
+  if (answer === "no") return ", and the user said no.";
+  return rule === "outside-workspace"
+    ? '. For a file of the project, give a relative path, with no leading "/".'
+    : "";
 }

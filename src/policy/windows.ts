@@ -11,6 +11,8 @@ import { DELETES_DISK, refusalToEmpty } from "./wipes.ts";
 export const WINDOWS_PROGRAM =
   /^(rd|rmdir|del|erase|ri|remove-item|format|format-volume|clear-disk|cmd|powershell|pwsh)$/;
 
+/** A quoted text, an operator or a bare word. */
+const TOKEN = /"[^"]*"|'[^']*'|\|\|?|[;&\n(){}]|(?:\$\{[\w:]+\}|[^\s;&|(){},"']){1,4096}/g;
 const REMOVES = /^(rd|rmdir|del|erase|ri|rm|remove-item)$/;
 const LISTS = /^(get-childitem|gci|ls|dir)$/;
 const CHANGES_FOLDER = /^(cd|chdir|pushd|sl|set-location)$/;
@@ -23,11 +25,7 @@ const SYSTEM_DRIVE = /^(\$env:systemdrive|%systemdrive%|[a-z]:)(?=$|[\\/])/i;
 export function windowsCommands(source: string, depth = 0): string[][] {
   if (depth > DEEPEST_NESTING) throw new RangeError();
   const commands: string[][] = [[]];
-  for (
-    const [token] of source.matchAll(
-      /"[^"]*"|'[^']*'|\|\|?|[;&\n(){}]|(?:\$\{[\w:]+\}|[^\s;&|(){},"']){1,4096}/g,
-    )
-  ) {
+  for (const [token] of source.matchAll(TOKEN)) {
     if (token === "|") commands.push(["|"], []);
     else if (/^(\|\||[;&\n(){}])$/.test(token)) commands.push([]);
     else commands.at(-1)!.push(/^["']/.test(token) ? token.slice(1, -1) : token.replace(/[`^]/g, ""));

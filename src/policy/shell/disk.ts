@@ -1,8 +1,6 @@
 import { attempt } from "../../record/failure.ts";
 import type { CommandAction, Rules } from "../action.ts";
-
-/** Where a command runs, as `cd` spelled it. Undefined where that cannot be told. */
-export type Folder = string | undefined;
+import { type Arg, type Folder, plain } from "./words.ts";
 
 const LONGEST_PATH = 4096;
 const MOST_LOOKS = 100_000;
@@ -50,8 +48,17 @@ export class Disk {
     return this.entries(folder)?.some((entry) => entry.name.toLowerCase() === wanted) ?? false;
   }
 
+  /** Arguments with each glob replaced by what it matches. One that matches nothing stays as it is. */
+  withMatches(folder: Folder, args: Arg[]): Arg[] {
+    return args.flatMap((arg): Arg[] => {
+      if (arg.kind !== "glob") return [arg];
+      const matches = this.#matches(folder, arg.text);
+      return matches.length > 0 ? matches.map((text) => ({ text, kind: "match" })) : [plain(arg.text)];
+    });
+  }
+
   /** The paths that a glob of `*` and `?` stands for, spelled as the shell would pass them on. */
-  matches(folder: Folder, glob: string): string[] {
+  #matches(folder: Folder, glob: string): string[] {
     let paths = [""];
     for (const piece of glob.split(/(?<=\/)/)) {
       const name = piece.replace(/\/$/, "");

@@ -1,4 +1,4 @@
-import { type Arg, plain, programName, unknown } from "./words.ts";
+import { type Arg, orHere, plain, programName, unknown } from "./words.ts";
 
 const TEST_WITH_VALUE =
   /^-(i?(name|path|wholename|regex)|regextype|type|size|perm|user|group|links|[acm](time|min)|newermt|(min|max)depth|printf)$/;
@@ -15,7 +15,7 @@ export function splitFind(args: Arg[]): Find {
   const rest = args.slice(/^-[HLP]$/.test(args[0]?.text ?? "") ? 1 : 0);
   const end = rest.findIndex(({ text }) => /^[-!(]/.test(text));
   const starts = end < 0 ? rest : rest.slice(0, end);
-  return { starts: starts.length > 0 ? starts : [plain(".")], expression: rest.slice(starts.length) };
+  return { starts: orHere(starts), expression: rest.slice(starts.length) };
 }
 
 /** Whether it only tests and prints, and follows no link. */

@@ -4,10 +4,9 @@ import type { Decision } from "../../record/tool-step.ts";
 import { refuse } from "../action.ts";
 import { pathBelow } from "../paths.ts";
 import { DELETES_DISK, refusalToEmpty } from "../wipes.ts";
-import type { Disk, Folder } from "./disk.ts";
-import { withMatches } from "./reading.ts";
+import type { Disk } from "./disk.ts";
 import type { Invocation, Script } from "./script.ts";
-import { type Arg, programName } from "./words.ts";
+import { type Arg, type Folder, programName } from "./words.ts";
 
 const DEVICE = /^(of=)?\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-)/;
 const WRITES_DEVICE = /^(mkfs(\..+)?|mke2fs|mkswap|newfs.*|wipefs|blkdiscard|shred|sgdisk|tee)$/;
@@ -58,16 +57,16 @@ function refusalOfRemoval({ words, folder }: Invocation, disk: Disk): Decision |
     const parent = arg.kind === "glob" ? arg.text.match(/^(|.*?\/)(\*+\/*)+$/s)?.[1] : undefined;
     if (parent !== undefined) return [disk.locate(folder, parent)];
     if (!isRecursive) return [];
-    return withMatches([arg], folder, disk).filter(({ text, kind }) =>
-      kind !== "match" || !/(^|\/)\.\.?$/.test(text)
-    )
-      .map(({ text }) => entryAt(folder, text, disk));
+    // rm passes over the `.` and `..` that a glob brings.
+    const isDots = ({ text, kind }: Arg): boolean => kind === "match" && /(^|\/)\.\.?$/.test(text);
+    const removed = disk.withMatches(folder, [arg]).filter((each) => !isDots(each));
+    return removed.map(({ text }) => locateEntry(folder, text, disk));
   });
   return emptied.map((path) => refusalToEmpty(path, disk.rules)).find(Boolean);
 }
 
 /** `rm link` removes the link, and `rm link/` what it leads to. */
-function entryAt(folder: Folder, path: string, disk: Disk): string | undefined {
+function locateEntry(folder: Folder, path: string, disk: Disk): string | undefined {
   if (/(^|\/)\.{0,2}$/.test(path)) return disk.locate(folder, path);
   const parent = disk.locate(folder, posix.dirname(path));
   return parent && posix.join(parent, posix.basename(path));
@@ -82,9 +81,9 @@ function changedBy(words: Arg[]): Arg[] {
 }
 
 function isProtected(targets: Arg[], folder: Folder, disk: Disk): boolean {
-  return withMatches(targets, folder, disk).some(({ text, kind }) =>
+  return disk.withMatches(folder, targets).some(({ text, kind }) =>
     kind !== "unknown" &&
-    [entryAt(folder, text, disk), disk.locate(folder, text)].some((path) =>
+    [locateEntry(folder, text, disk), disk.locate(folder, text)].some((path) =>
       path && PROTECTED.test(pathBelow(disk.rules.root, path, disk.rules) ?? "")
     )
   );

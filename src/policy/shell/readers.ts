@@ -4,9 +4,9 @@ import { onlyFinds, splitFind } from "./find.ts";
 import { optionValues, type Scanned, scanOptions } from "./options.ts";
 import type { Reads } from "./reads.ts";
 import { grepReads, ripgrepReads } from "./searchers.ts";
-import { type Arg, plain } from "./words.ts";
+import { type Arg, orHere } from "./words.ts";
 
-export type Reader = (args: Arg[]) => Reads | undefined;
+type Reader = (args: Arg[]) => Reads | undefined;
 
 /** A reader that knows these options, as `scanOptions` lists them. */
 function reader(options: string, reads: (scanned: Scanned) => Reads | undefined | false): Reader {
@@ -22,7 +22,7 @@ function reader(options: string, reads: (scanned: Scanned) => Reads | undefined 
 }
 
 const files = ({ operands }: Scanned): Reads => ({ files: operands });
-const names = ({ operands }: Scanned): Reads => ({ names: operands.length > 0 ? operands : [plain(".")] });
+const names = ({ operands }: Scanned): Reads => ({ names: orHere(operands) });
 const nothing = (): Reads => ({});
 
 /** For programs whose first operand is a script, which must be `isHarmless`. */

@@ -8,9 +8,9 @@ import {
   type SyntaxNode,
   type Word,
 } from "unbash";
-import type { Disk, Folder } from "./disk.ts";
+import type { Disk } from "./disk.ts";
 import { namesPrintedBy } from "./find.ts";
-import { type Arg, expandWord, plain, programName, unknown, valueOf } from "./words.ts";
+import { type Arg, expandWord, type Folder, plain, programName, unknown, valueOf } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
 
 /** One program with its arguments, in one of the folders where it may run. */
@@ -40,7 +40,7 @@ const DOUBTFUL_SYNTAX =
 
 /** Throws a RangeError where the command is past the limits of words or nesting. */
 export function readScript(source: string, disk: Disk): Script {
-  const reader = new Reader(disk);
+  const reader = new ScriptReader(disk);
   reader.visit(parse(source), [disk.rules.root]);
   return reader.script;
 }
@@ -58,7 +58,7 @@ function union(...lists: Folder[][]): Folder[] {
   return all.length > MOST_FOLDERS ? [...all.slice(0, MOST_FOLDERS - 1), undefined] : all;
 }
 
-class Reader {
+class ScriptReader {
   readonly script: Script = { invocations: [], redirects: [] };
   #depth = 0;
   #words = 0;
@@ -83,12 +83,7 @@ class Reader {
       case "AndOr":
         return this.#chain(node, folders);
       case "Pipeline":
-        return stay(node.commands.reduce((_, each, i) => {
-          this.#isPiped = i > 0;
-          const { any } = this.visit(each, folders);
-          this.#isPiped = false;
-          return node.commands.length === 1 ? any : folders;
-        }, folders));
+        return this.#pipeline(node.commands, folders);
       case "Command":
         return this.#command(node, folders);
       case "Redirected":
@@ -141,6 +136,16 @@ class Reader {
         ? { ok: next.ok, any: union(any, next.any) }
         : { ok: union(ok, next.ok), any: union(ok, next.any) };
     }, this.visit(commands[0]!, folders));
+  }
+
+  /** Where there are several commands, each has a shell of its own, and its `cd` ends with it. */
+  #pipeline(commands: readonly SyntaxNode[], folders: Folder[]): After {
+    const afters = commands.map((command, i) => {
+      this.#isPiped = i > 0;
+      return this.visit(command, folders);
+    });
+    this.#isPiped = false;
+    return stay(afters.length === 1 ? afters[0]!.any : folders);
   }
 
   #expand(word: Word, folder: Folder): Arg[] {

@@ -2,7 +2,7 @@
 import { wildcard } from "./disk.ts";
 import { hasOption, optionValues, type Scanned, scanOptions } from "./options.ts";
 import type { Reads } from "./reads.ts";
-import { type Arg, plain } from "./words.ts";
+import { type Arg, orHere } from "./words.ts";
 
 const SHARED =
   "line-number ignore-case count invert-match word-regexp line-regexp only-matching fixed-strings " +
@@ -51,10 +51,6 @@ function afterPattern(scanned: Scanned): Arg[] | undefined {
   const { operands } = scanned;
   if (hasOption(scanned, "-e", "--regexp")) return operands;
   return operands[0]?.kind === "plain" ? operands.slice(1) : undefined;
-}
-
-function orHere(paths: Arg[]): Arg[] {
-  return paths.length > 0 ? paths : [plain(".")];
 }
 
 interface Filter {

@@ -1,6 +1,8 @@
 import type { Word, WordPart } from "unbash";
 import type { Rules } from "../action.ts";
-import type { Folder } from "./disk.ts";
+
+/** Where a command runs, as `cd` spelled it. Undefined where that cannot be told. */
+export type Folder = string | undefined;
 
 /** One argument, as far as it can be told without running anything. */
 export interface Arg {
@@ -12,6 +14,9 @@ export interface Arg {
 
 export const plain = (text: string): Arg => ({ text, kind: "plain" });
 export const unknown = (text: string): Arg => ({ text, kind: "unknown" });
+
+/** Programs that are given no path work on the current folder. */
+export const orHere = (paths: Arg[]): Arg[] => paths.length > 0 ? paths : [plain(".")];
 
 const MOST_SPELLINGS = 256;
 

@@ -1,25 +1,17 @@
+// What keeps a command from being known only to read the workspace.
 import { posix } from "node:path";
 import { holds, isInHistory, isSecretFile, isSecretFileName, pathBelow } from "../paths.ts";
-import type { Disk, Folder } from "./disk.ts";
+import type { Disk } from "./disk.ts";
 import { gitReads, splitGit } from "./git.ts";
 import { READERS } from "./readers.ts";
 import type { Reads, Search } from "./reads.ts";
 import type { Invocation } from "./script.ts";
-import { type Arg, plain, programName } from "./words.ts";
+import { type Arg, type Folder, programName } from "./words.ts";
 
 /** Why something is not known only to read the workspace. With `isSecret`, it names a file of secrets. */
 export interface Concern {
   reason: string;
   isSecret?: boolean;
-}
-
-/** Arguments with each glob replaced by what it matches. One that matches nothing stays as it is. */
-export function withMatches(args: Arg[], folder: Folder, disk: Disk): Arg[] {
-  return args.flatMap((arg): Arg[] => {
-    if (arg.kind !== "glob") return [arg];
-    const matches = disk.matches(folder, arg.text);
-    return matches.length > 0 ? matches.map((text) => ({ text, kind: "match" })) : [plain(arg.text)];
-  });
 }
 
 /** None where the program is known only to read, and only what the file tools may read. */
@@ -30,7 +22,7 @@ export function concernsOf({ words, folder }: Invocation, disk: Disk, trustsGit:
   const mayChange = [{ reason: `${programName(program).slice(0, 64)} may change things` }];
   if (!reader && name !== "git") return mayChange;
 
-  const args = withMatches(rest, folder, disk);
+  const args = disk.withMatches(folder, rest);
   const unclear = args.some(({ kind }) => kind === "unknown")
     ? [{ reason: `the arguments of ${name} are not known before it runs` }]
     : [];
