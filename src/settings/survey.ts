@@ -43,12 +43,10 @@ export function printable(name: string, value: string): string {
 
 export function settingValues(sources: Sources, untrusted: Claim[]): SettingValue[] {
   const trusted = withoutClaims(sources, untrusted);
-  const stateOf = (name: string, origin: string, wins: boolean): SettingValue["state"] =>
-    untrusted.some((claim) => claim.name === name && claim.file === origin)
-      ? "untrusted"
-      : wins
-      ? "used"
-      : "overridden";
+  function stateOf(name: string, origin: string, wins: boolean): SettingValue["state"] {
+    if (untrusted.some((claim) => claim.name === name && claim.file === origin)) return "untrusted";
+    return wins ? "used" : "overridden";
+  }
 
   const variables = VARIABLES.flatMap((name) =>
     sources.variables.layers.flatMap(({ origin, values }) => {

@@ -22,27 +22,18 @@ export class HistoryWriter implements RunWriter {
 
   begin(run: Run): Promise<void> {
     const { scope } = this.engine;
-    this.#session = run.session;
+    const { id, session, replayOf, status, startedAt } = run;
+    this.#session = session;
     return this.#write(() => this.#packer.pack(detailOf(run)), async (query, { texts, detail }) => {
       const follows = await seqFollowed(query, run);
-      this.#release = await this.engine.hold(run.id, query);
+      this.#release = await this.engine.hold(id, query);
+      const values = [id, scope, session, follows, replayOf, status, startedAt, texts, detail];
       const [row] = await query<{ seq: number }>(sql`
         insert into ivralo_runs (id, scope, session, follows, replay_of, status, started_at, texts, detail)
-        values ${[
-        run.id,
-        scope,
-        run.session,
-        follows,
-        run.replayOf,
-        run.status,
-        run.startedAt,
-        texts,
-        detail,
-      ]}
-        returning seq`);
+        values ${values} returning seq`);
       this.#seq = row!.seq;
       await query(sql`
-        insert into ivralo_sessions (scope, name, runs, last_run) values ${[scope, run.session, 1, this.#seq]}
+        insert into ivralo_sessions (scope, name, runs, last_run) values ${[scope, session, 1, this.#seq]}
         on conflict (scope, name) do update set runs = ivralo_sessions.runs + 1, last_run = excluded.last_run`);
     });
   }

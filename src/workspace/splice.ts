@@ -1,6 +1,7 @@
 // Changes to a file's text, made on its bytes so that all the others stay as they are.
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
+import { joinBytes } from "./bytes.ts";
 import { countLineFeeds } from "./lines.ts";
 import type { TextFile } from "./text-file.ts";
 
@@ -53,11 +54,7 @@ export function splicedBytes(file: TextFile, splices: Splice[]): Uint8Array<Arra
     parts.push(bytes.subarray(kept, positionOf(start)), encoded.getOrInsertComputed(insert, encode));
     kept = positionOf(end);
   }
-  parts.push(bytes.subarray(kept));
-
-  const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
-  parts.reduce((at, part) => (joined.set(part, at), at + part.length), 0);
-  return joined;
+  return joinBytes([...parts, bytes.subarray(kept)]);
 }
 
 /** Gives where in the bytes an offset of the text is. It must be asked in rising order. */

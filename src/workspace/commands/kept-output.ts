@@ -1,4 +1,5 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { joinBytes } from "../bytes.ts";
 import type { CommandResult } from "../shell.ts";
 
 export const MOST_OUTPUT_BYTES = 4 * 1024 * 1024;
@@ -38,9 +39,7 @@ export class KeptOutput {
   result(): Pick<CommandResult, "output" | "outputBytes"> {
     const [bytes, half] = [this.#bytes, this.#half];
     if (this.#size <= 2 * half) return { output: legacyHookDecode(bytes.subarray(0, this.#size)) };
-    const tail = new Uint8Array(half);
-    tail.set(bytes.subarray(this.#position));
-    tail.set(bytes.subarray(half, this.#position), 2 * half - this.#position);
+    const tail = joinBytes([bytes.subarray(this.#position), bytes.subarray(half, this.#position)]);
     const gap = `\n[${this.#size - 2 * half} bytes were not kept]\n`;
     return {
       output: legacyHookDecode(bytes.subarray(0, half)) + gap + legacyHookDecode(tail),

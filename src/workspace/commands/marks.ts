@@ -1,3 +1,5 @@
+import { joinBytes } from "../bytes.ts";
+
 /** Opens a mark. Output seldom holds it, so that looking for it is quick. */
 const SEPARATOR = 0x1e;
 const NOTE_LENGTH = 3;
@@ -18,7 +20,7 @@ export class MarkReader {
   }
 
   read(chunk: Uint8Array): void {
-    const bytes = this.#afterHeld(chunk);
+    const bytes = this.#held.length > 0 ? joinBytes([this.#held, chunk]) : chunk;
     let from = 0;
     let at = this.#nextOpening(bytes, from);
     for (let end; (end = at + this.#opening.length + NOTE_LENGTH) <= bytes.length;) {
@@ -29,14 +31,6 @@ export class MarkReader {
     }
     this.listener.output(bytes.subarray(from, at));
     this.#held = bytes.slice(at);
-  }
-
-  #afterHeld(chunk: Uint8Array): Uint8Array {
-    if (this.#held.length === 0) return chunk;
-    const joined = new Uint8Array(this.#held.length + chunk.length);
-    joined.set(this.#held);
-    joined.set(chunk, this.#held.length);
-    return joined;
   }
 
   /** Where a mark starts, or as much of one as `bytes` has room for. Else the end. */

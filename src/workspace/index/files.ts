@@ -23,6 +23,8 @@ export interface Passage {
   lines: string[];
 }
 
+type FileRow = { id: number; file: string; stamp: string };
+
 /** Brings the index up to date, and gives the passages that match best, the best first. */
 export async function searchFiles(scope: Scope, query: Query, limit: number): Promise<Passage[]> {
   const present = new Map((await Array.fromAsync(walk(scope))).flat().map((each) => [each.file, each]));
@@ -55,14 +57,11 @@ async function refresh(db: DatabaseSync, present: Map<string, WalkedFile>, { pac
     if (stamp !== undefined) stamps.set(file, stamp);
     await pace("looking for changed files");
   }
-  const rows = db.prepare("select id, file, stamp from files").all() as {
-    id: number;
-    file: string;
-    stamp: string;
-  }[];
-  const stale = rows.filter(({ file, stamp }) =>
-    !(stamp && stamps.get(file) === stamp && stamps.delete(file))
-  );
+  const rows = db.prepare("select id, file, stamp from files").all() as FileRow[];
+  const isCurrent = ({ file, stamp }: FileRow): boolean => stamp !== "" && stamps.get(file) === stamp;
+  const stale = rows.filter((row) => !isCurrent(row));
+  // What is left in `stamps` is yet to be indexed.
+  for (const { file } of rows.filter(isCurrent)) stamps.delete(file);
 
   const removePassages = entryRemover(db, "passages");
   const removeFile = db.prepare("delete from files where id = ?");

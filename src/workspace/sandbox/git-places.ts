@@ -39,21 +39,17 @@ function workingTree(root: string, home: string | undefined): string {
 
 /** The hooks and settings of a git directory, of its worktrees and of its submodules. */
 function controls(folder: string): string[] {
-  const [hooks, worktrees, modules] = [
-    join(folder, "hooks"),
-    join(folder, "worktrees"),
-    join(folder, "modules"),
-  ];
+  const hooks = join(folder, "hooks");
   // Only what exists can be made read-only, and an empty folder of hooks is what git itself would make.
   if (entryAt(join(folder, "HEAD")) && !entryAt(hooks)) attempt(() => Deno.mkdirSync(hooks));
-  const trees = subfolders(worktrees);
+  const trees = subfolders(join(folder, "worktrees"));
   const pointers = [treeOf(folder)?.concat("/.git"), ...trees.map((tree) => pathIn(join(tree, "gitdir")))];
   return [
     hooks,
     join(folder, "config"),
     ...[folder, ...trees].flatMap((each) => [join(each, "config.worktree"), join(each, "commondir")]),
     ...pointers.filter((path): path is string => path !== undefined && entryAt(path)?.isFile === true),
-    ...submodules(modules).flatMap(controls),
+    ...submodules(join(folder, "modules")).flatMap(controls),
   ];
 }
 

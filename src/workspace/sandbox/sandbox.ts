@@ -56,11 +56,8 @@ export class Sandbox {
     // Resolved once, before any command could turn one of them into a link.
     const cache = makeCacheFolder(root, environment);
     const home = homeFolder(environment) ?? "~";
-    this.#granted = [
-      ...writable.map((path) => path.replace(/^~(?=$|\/)/, () => home)),
-      ...cache ? [cache] : [],
-    ]
-      .map((path) => resolvePath(root, path));
+    const listed = writable.map((path) => path.replace(/^~(?=$|\/)/, () => home));
+    this.#granted = [...listed, ...cache ? [cache] : []].map((path) => resolvePath(root, path));
 
     const inside = IS_MACOS ? this.#temporary : "/tmp";
     const npmSettings = copyNpmSettings(environment, this.#temporary);
