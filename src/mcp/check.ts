@@ -4,7 +4,7 @@ import { serversOf, type Workspace } from "./server.ts";
 import { Service } from "./service.ts";
 
 /** How many tools a server has, or why it does not start. */
-export type ServerCheck = { name: string } & ({ tools: number } | { failure: Failure });
+type ServerCheck = { name: string } & ({ tools: number } | { failure: Failure });
 
 /** Starts every configured server and stops it again. After `signal`, that takes 0.6 s at most. */
 export function checkServers(

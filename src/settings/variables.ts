@@ -11,7 +11,7 @@ export interface Layer {
   problems?: string[];
 }
 
-export interface Variable {
+interface Variable {
   name: string;
   value: string;
   layer: Layer;

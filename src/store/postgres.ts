@@ -4,7 +4,7 @@ import { waitAtMost } from "../record/wait.ts";
 import { Damage, type Engine, type Release } from "./engine.ts";
 import { type Query, type Sql, sql } from "./sql.ts";
 
-export interface Patience {
+interface Patience {
   connectMs: number;
   queryMs: number;
   /** A run whose heartbeat has been silent for this long was interrupted. */

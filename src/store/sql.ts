@@ -1,7 +1,7 @@
 // History's queries are plain SQL that SQLite and PostgreSQL both accept. A query builder would have to be
 // loaded at every start.
 
-export type Value = string | number | Uint8Array | null;
+type Value = string | number | Uint8Array | null;
 
 /** A statement or a part of one, with a `?` for each value. */
 export class Sql {

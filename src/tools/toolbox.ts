@@ -12,7 +12,7 @@ import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
 export type CallOutcome = ToolResult & Pick<ToolStep, "shown" | "withheld" | "decision" | "approval">;
 
 /** A call that has been judged, and has done nothing yet. */
-export interface PreparedCall {
+interface PreparedCall {
   decision?: Decision;
   run(): Promise<CallOutcome>;
 }

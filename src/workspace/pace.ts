@@ -2,7 +2,7 @@ const SLICE_MS = 40;
 const REPORT_EVERY_MS = 2000;
 
 /** Whoever waits for some long work. */
-export interface Watcher {
+interface Watcher {
   signal: AbortSignal;
   progress(text: string): void;
 }

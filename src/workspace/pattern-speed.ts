@@ -4,7 +4,7 @@ import { type AST, RegExpParser } from "@eslint-community/regexpp";
 /** Bounds the work of trying a clue at one place. */
 const LONGEST_CLUE = 32;
 
-export interface QuickPattern {
+interface QuickPattern {
   /** Matches the same lines as the pattern. */
   line: string;
   /** Matches somewhere in each of those lines, and never backtracks. */

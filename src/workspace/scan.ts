@@ -11,7 +11,7 @@ const BATCH_TIME_MS = 1000;
 const MOST_SLOW_BLOCKS = 3;
 const WIDEST_LINE = 300;
 
-export interface Scan {
+interface Scan {
   /** In order of file and line. */
   matches: { file: string; line: number; text: string }[];
   /** Whether any file was in scope. */

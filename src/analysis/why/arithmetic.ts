@@ -16,7 +16,7 @@ const LEAST_SCORE = 0.1;
 const LEAST_SHARE_OF_BEST = 0.4;
 const MOST_TERMS_WRITTEN = 8;
 
-export interface Derivation {
+interface Derivation {
   operands: Operand[];
   formula: string;
   score: number;

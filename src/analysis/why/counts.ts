@@ -9,7 +9,7 @@ const MOST_OUTPUTS = 3;
 const COUNTED =
   /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
 
-export interface Count {
+interface Count {
   lines: Line[];
   formula: string;
 }

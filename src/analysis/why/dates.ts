@@ -8,7 +8,7 @@ export interface Day {
 }
 
 /** `readings` has two where day and month could be either way round. */
-export interface WrittenDate extends Span {
+interface WrittenDate extends Span {
   readings: Day[];
 }
 

@@ -3,7 +3,7 @@ import { commandsOfFind } from "./find.ts";
 import { hasOption, optionValues, scanOptions } from "./options.ts";
 import { type Arg, programName } from "./words.ts";
 
-export interface Wrapped {
+interface Wrapped {
   commands?: Arg[][];
   /** Shell source that it runs. */
   script?: string;

@@ -2,7 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { joinBytes } from "../bytes.ts";
 import type { CommandResult } from "../shell.ts";
 
-export const MOST_OUTPUT_BYTES = 4 * 1024 * 1024;
+const MOST_OUTPUT_BYTES = 4 * 1024 * 1024;
 
 /** Output of any size in bounded memory: all of it up to a limit, and past that its head and tail. */
 export class KeptOutput {

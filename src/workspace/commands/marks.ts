@@ -4,7 +4,7 @@ import { joinBytes } from "../bytes.ts";
 const SEPARATOR = 0x1e;
 const NOTE_LENGTH = 3;
 
-export interface MarkListener {
+interface MarkListener {
   output(bytes: Uint8Array): void;
   mark(note: string): void;
 }

@@ -17,7 +17,7 @@ const MOST_FROM_ONE_FILE = 3;
 const UNSETTLED_MS = 2000;
 const NAME_WEIGHT = 2;
 
-export interface Passage {
+interface Passage {
   file: string;
   firstLine: number;
   lines: string[];

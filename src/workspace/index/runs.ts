@@ -12,12 +12,12 @@ const BEFORE_MATCH = 40;
 const LONGEST_EXCERPT = 300;
 
 /** What the index needs of history. */
-export interface RunSource {
+interface RunSource {
   run(id: string): Promise<Run | undefined>;
   runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]>;
 }
 
-export interface RunSearch {
+interface RunSearch {
   query: Query;
   session: string | undefined;
   limit: number;

@@ -3,7 +3,7 @@ import { attempt } from "../../record/failure.ts";
 import { resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
 
-export interface GitPlaces {
+interface GitPlaces {
   /** The top of the working tree, which may be above the workspace. */
   top: string;
   writable: string[];
