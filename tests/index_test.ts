@@ -12,8 +12,8 @@ const NOTHING = "[No passage has these words. Try others, or grep.]";
 const search = (query: string, told: string | RegExp): Row => ["search", { query }, told];
 const indexOf = (project: Project) => `${project.root}/.ivralo/index.db`;
 
-/** Files old enough for the index to go by their times. */
-async function settledProject(count: number) {
+/** Files that say they were last written long ago. */
+async function oldProject(count: number) {
   const names = Array.from({ length: count }, (_, i) => `f${i}.txt`);
   const project = await tempProject(Object.fromEntries(names.map((name, i) => [name, `filler word${i}x\n`])));
   for (const name of names) await Deno.utime(`${project.root}/${name}`, 1e9, 1e9);
@@ -64,7 +64,7 @@ Deno.test("a file is found however it was saved, unless it is ignored, secret, b
 });
 
 Deno.test("the index follows every change to the workspace", async () => {
-  await using project = await settledProject(2);
+  await using project = await oldProject(2);
   const at = (name: string) => `${project.root}/${name}`;
   await expectCalls(project, [
     search("word1x", "f1.txt:1:filler word1x"),
@@ -82,7 +82,11 @@ Deno.test("the index follows every change to the workspace", async () => {
 });
 
 Deno.test("only what has changed is indexed again, and the work is reported", async () => {
-  await using project = await settledProject(20);
+  await using project = await oldProject(20);
+  // Until a file has been left alone for a while, the index does not go by its times.
+  const { now } = Date;
+  Date.now = () => now() + 60_000;
+  using _ = { [Symbol.dispose]: () => Date.now = now };
   async function indexed() {
     const steps: string[] = [];
     await filesWith(project, "filler", (doing) => steps.push(doing));
@@ -107,7 +111,7 @@ Deno.test("progress is shown for long work only, and long work can be cancelled"
 });
 
 Deno.test("an index that is gone, damaged or something else is made again", async () => {
-  await using project = await settledProject(3);
+  await using project = await oldProject(3);
   await project.write("../home/precious", "keep");
   const index = indexOf(project);
   const mishaps = [
@@ -129,7 +133,7 @@ Deno.test("an index that is gone, damaged or something else is made again", asyn
 });
 
 Deno.test("a page of the index may be overwritten with anything", async () => {
-  await using project = await settledProject(40);
+  await using project = await oldProject(40);
   await filesWith(project, "filler");
   const sound = await Deno.readFile(indexOf(project));
   const pages = fc.nat(sound.length / 4096 - 1);
@@ -145,7 +149,7 @@ Deno.test("a page of the index may be overwritten with anything", async () => {
 });
 
 Deno.test("the index may be deleted, or its search cancelled, at any moment", async () => {
-  await using project = await settledProject(4);
+  await using project = await oldProject(4);
   const removeAll = () => Deno.remove(`${project.root}/.ivralo`, { recursive: true }).catch(() => {});
   let steps = 0;
   await filesWith(project, "filler", () => steps++);
@@ -160,14 +164,14 @@ Deno.test("the index may be deleted, or its search cancelled, at any moment", as
 });
 
 Deno.test("many runs may search a new workspace at once", async () => {
-  await using project = await settledProject(500);
+  await using project = await oldProject(500);
   await Promise.all(
     [0, 1, 2, 3].map((i) => expectCalls(project, [search(`word${i}x`, `f${i}.txt:1:filler word${i}x`)])),
   );
 });
 
 Deno.test("a search waits for the one that is building the index", async () => {
-  await using project = await settledProject(5);
+  await using project = await oldProject(5);
   const isWaiting = Promise.withResolvers<void>();
   let second: Promise<string[]> | undefined;
   const first = await filesWith(project, "word1x", (doing) => {

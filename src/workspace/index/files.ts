@@ -92,7 +92,8 @@ function stampOf(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
   if (!info || info.size > LARGEST_FILE_BYTES) return undefined;
   const { size, mtime, ctime, ino } = info;
-  const isUnsettled = Math.abs(Date.now() - Number(mtime)) < UNSETTLED_MS;
+  // A copy may set `mtime` back, and Deno gives `ctime` in whole seconds.
+  const isUnsettled = [mtime, ctime].some((time) => Math.abs(Date.now() - Number(time)) < UNSETTLED_MS);
   return isUnsettled ? "" : `${size} ${Number(mtime)} ${Number(ctime)} ${ino}`;
 }
 
