@@ -16,10 +16,10 @@ function plainNames(path: string): string {
     .replace(/(?<![. ])[. ]+(?=\/|$)/g, "");
 }
 
-/** With one forward slash before and after each name. */
+/** With one forward slash after each name. */
 function comparable(path: string, { platform }: Rules): string {
   const spelled = platform === "windows" ? path.toLowerCase().replaceAll("\\", "/") : path;
-  return `/${spelled}/`.replace(/\/\/+/g, "/");
+  return `${spelled}/`.replace(/\/\/+/g, "/");
 }
 
 /** Whether `path` is `folder` or lies in it. */
