@@ -1,13 +1,12 @@
 import { buildApplication, buildRouteMap, run as dispatch } from "@stricli/core";
 import manifest from "../../deno.json" with { type: "json" };
-import { inert } from "../views/terminal/text.ts";
 import { COMMANDS, flagsOf } from "./catalogue.ts";
 import type { Context } from "./command.ts";
 import { interactive, isMessage } from "./commands/interactive.ts";
 import { isAttended } from "./confirm.ts";
 import { EXIT, type ExitStatus } from "./exit.ts";
 import { commandHelp, mainHelp } from "./help.ts";
-import { stderr, stdout } from "./output.ts";
+import { complain, stdout } from "./output.ts";
 
 const CONFIGURATION = {
   name: "ivralo",
@@ -54,7 +53,7 @@ export async function runCommand(
   }
 
   const habit = HABITS.get(name ?? "");
-  if (habit) return complain([`There is no command \`${name}\`.`], habit);
+  if (habit) return misused(`There is no command \`${name}\`.`, habit);
 
   let status: ExitStatus = EXIT.done;
   const app = isSession
@@ -66,7 +65,7 @@ export async function runCommand(
   await dispatch(app, args, { process, ownsProcess, finish: (result) => status = result });
   if (faults.size === 0) return status;
   const task = !command && args.some(isMessage) ? ' For one task: ivralo run "TASK".' : "";
-  return complain([...faults], `See \`ivralo ${command ? `${name} ` : ""}--help\`.${task}`);
+  return misused(...faults, `See \`ivralo ${command ? `${name} ` : ""}--help\`.${task}`);
 }
 
 function print(text: string): ExitStatus {
@@ -74,9 +73,8 @@ function print(text: string): ExitStatus {
   return EXIT.done;
 }
 
-function complain(faults: string[], advice: string): ExitStatus {
-  for (const fault of faults) stderr.line(`${stderr.style.red("ivralo:")} ${inert(fault)}`);
-  stderr.line(advice);
+function misused(...lines: string[]): ExitStatus {
+  complain(lines.join("\n"));
   return EXIT.usage;
 }
 

@@ -1,6 +1,5 @@
 import { failureOf, UsageError } from "../record/failure.ts";
-import { inert } from "../views/terminal/text.ts";
-import { stderr } from "./output.ts";
+import { complain } from "./output.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, needsApproval: 3, cancelled: 130 } as const;
 
@@ -15,6 +14,6 @@ export function report(error: unknown): ExitStatus {
     : Deno.env.get("IVRALO_DEBUG") && error instanceof Error
     ? error.stack ?? message
     : `${message}\nThis is a bug in ivralo. IVRALO_DEBUG=1 shows where.`;
-  stderr.line(`${stderr.style.red("ivralo:")} ${inert(text)}`);
+  complain(text);
   return error instanceof UsageError ? EXIT.usage : code === "CANCELLED" ? EXIT.cancelled : EXIT.failed;
 }

@@ -1,6 +1,7 @@
-import { type Conversation, threadOf } from "../record/conversation.ts";
+import { type Conversation, threadIn } from "../record/conversation.ts";
 import { UsageError } from "../record/failure.ts";
 import type { Run, Thread } from "../record/run.ts";
+import type { RunSummary } from "../record/summary.ts";
 import { readOptionalText } from "../settings/read-text.ts";
 import type { History } from "../store/history.ts";
 import { entryAt } from "../workspace/root.ts";
@@ -31,9 +32,8 @@ export async function withRun<T>(
   use: (found: Found) => T | Promise<T>,
 ): Promise<T> {
   if (isExportPath(reference)) {
-    const { run, runs } = await readExport(reference);
-    const thread = threadOf(run, new Map(runs.map((each) => [each.id, each])));
-    return use({ run, thread: () => Promise.resolve(thread) });
+    const thread = threadIn(await readExport(reference));
+    return use({ run: thread.run, thread: () => Promise.resolve(thread) });
   }
   await using history = await readHistory(project);
   if (!history) throw new UsageError(NO_RUNS);
@@ -57,10 +57,20 @@ export async function findStored(
   return run;
 }
 
+/** Undefined where nothing has run at all. A session that was named must exist. */
+export async function lastRun(
+  history: History | undefined,
+  session?: string,
+): Promise<RunSummary | undefined> {
+  const [last] = await history?.runs({ session, limit: 1 }) ?? [];
+  if (!last && session !== undefined) throw noSuchSession(session);
+  return last;
+}
+
 async function lastId(history: History, session: string | undefined): Promise<string> {
-  const [last] = await history.runs({ session, limit: 1 });
-  if (last) return last.id;
-  throw session === undefined ? new UsageError(NO_RUNS) : noSuchSession(session);
+  const last = await lastRun(history, session);
+  if (!last) throw new UsageError(NO_RUNS);
+  return last.id;
 }
 
 async function idStartingWith(history: History, prefix: string): Promise<string> {

@@ -1,4 +1,5 @@
 import { type Style, style } from "../views/terminal/style.ts";
+import { inert } from "../views/terminal/text.ts";
 
 const PIPE_WIDTH = 120;
 const encoder = new TextEncoder();
@@ -43,3 +44,11 @@ export class Stream {
 
 export const stdout = new Stream(Deno.stdout);
 export const stderr = new Stream(Deno.stderr);
+
+export function warn(text: string): void {
+  stderr.line(`${stderr.style.yellow("warning:")} ${inert(text)}`);
+}
+
+export function complain(text: string): void {
+  stderr.line(`${stderr.style.red("ivralo:")} ${inert(text)}`);
+}

@@ -6,7 +6,7 @@ import type { TrustStore } from "../settings/trust-store.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { inert } from "../views/terminal/text.ts";
 import { confirm } from "./confirm.ts";
-import { stderr } from "./output.ts";
+import { stderr, warn } from "./output.ts";
 
 /** All that would be trusted, with nothing left out but keys and passwords. */
 export function renderClaims(claims: Claim[], { bold, cyan, dim }: Style): string {
@@ -37,9 +37,5 @@ export function untrustedError(claims: Claim[]): UsageError {
 
 export function noteIgnored(claims: Claim[]): void {
   const names = claims.map(({ name, file }) => `${name} in ${basename(file)}`).join(", ");
-  stderr.line(
-    `${
-      stderr.style.yellow("warning:")
-    } Ignored until you trust this workspace with \`ivralo trust\`: ${names}.`,
-  );
+  warn(`Ignored until you trust this workspace with \`ivralo trust\`: ${names}.`);
 }

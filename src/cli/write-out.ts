@@ -1,8 +1,8 @@
 import { dirname, join, relative, resolve } from "node:path";
-import { Failed, failureOf, UsageError } from "../record/failure.ts";
+import { failureOf, UsageError } from "../record/failure.ts";
 import { randomHex } from "../record/hash.ts";
 import { resolvePath } from "../workspace/paths.ts";
-import { dataFolder, entryAt, makeDataFolder } from "../workspace/root.ts";
+import { dataFolder, entryAt, makeDataFolder, ownFolder } from "../workspace/root.ts";
 import { stdout } from "./output.ts";
 import { type Project, requireReach } from "./project.ts";
 
@@ -41,15 +41,8 @@ export function writeOut(
 }
 
 function exportsFolder(root: string): string {
-  const folder = join(makeDataFolder(root), EXPORTS_FOLDER);
-  const entry = entryAt(folder);
-  if (!entry) Deno.mkdirSync(folder, { recursive: true });
-  else if (!entry.isDirectory) {
-    throw new Failed(
-      "PERMISSION_DENIED",
-      `${folder} is a link or a file, not a folder of its own. Remove it.`,
-    );
-  }
+  const folder = ownFolder(join(makeDataFolder(root), EXPORTS_FOLDER));
+  Deno.mkdirSync(folder, { recursive: true });
   return folder;
 }
 

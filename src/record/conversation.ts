@@ -14,3 +14,8 @@ export function threadOf(run: Run, runs: Map<string, Run>): Thread {
   }
   return { run, earlier: earlier.reverse() };
 }
+
+/** The run that was asked for, with those that it follows. */
+export function threadIn({ run, runs }: Conversation): Thread {
+  return threadOf(run, new Map(runs.map((each) => [each.id, each])));
+}

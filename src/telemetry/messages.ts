@@ -14,7 +14,7 @@ export function bounded(text: string, longest = LONGEST_TEXT): string {
   return (text.slice(0, longest / 2) + gap + text.slice(-longest / 2)).toWellFormed();
 }
 
-export function textMessage(role: string, text: string): object {
+function textMessage(role: string, text: string): object {
   return { role, parts: [{ type: "text", content: bounded(text, LONGEST_MESSAGE) }] };
 }
 

@@ -13,6 +13,11 @@ export function plural(count: number, noun: string): string {
   return `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** A string as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
+}
+
 export function share(part: number, whole: number): string {
   const percent = Math.floor(100 * part / whole);
   return percent < 1 ? "under 1%" : `${percent}%`;
@@ -53,6 +58,10 @@ export function failureCounts(failures: Totals["failures"]): string {
 /** In the machine's own time zone. */
 export function localTime(instant: number): string {
   return toTheMinute(instant - new Date(instant).getTimezoneOffset() * 60_000);
+}
+
+export function today(): string {
+  return localTime(Date.now()).slice(0, "YYYY-MM-DD".length);
 }
 
 /** For a file that may be read anywhere. */

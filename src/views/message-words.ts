@@ -1,3 +1,5 @@
+import { asText } from "./format.ts";
+
 /** A message in any provider's format, as something to read. */
 export interface MessageWords {
   role: string;
@@ -8,7 +10,6 @@ export interface MessageWords {
 type Fields = Record<string, unknown>;
 
 const isFields = (value: unknown): value is Fields => typeof value === "object" && value !== null;
-const asText = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value) ?? "";
 
 export function messageWords(message: unknown): MessageWords {
   const fields = isFields(message) ? message : {};

@@ -3,7 +3,7 @@ import type { Finding } from "../analysis/finding.ts";
 import type { ModelStep } from "../record/model-step.ts";
 import type { Run, Step } from "../record/run.ts";
 import type { ToolStep } from "../record/tool-step.ts";
-import { duration, plural, shortId, thousands } from "./format.ts";
+import { asText, duration, plural, shortId, thousands } from "./format.ts";
 
 /** The arguments that say what a call is about, in the order in which they are shown. */
 const SUBJECT_ARGUMENTS = [["member", "task"], ["command"], ["pattern"], ["url"], ["query"], ["path"]];
@@ -37,10 +37,6 @@ export function stepWords(step: Step): { name: string; subject: string } {
 /** Whether an argument only says again what an edit's diff shows. */
 export function isInDiff(name: string, { diff }: ToolStep): boolean {
   return Boolean(diff) && ["content", "old_text", "new_text"].includes(name);
-}
-
-function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
 }
 
 /** What a call's step knows beyond its arguments and output. */

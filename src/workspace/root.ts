@@ -19,7 +19,11 @@ export function findRoot(start: string, home: string | undefined): string {
 
 /** Where a workspace's history, index and exports are. It need not exist. */
 export function dataFolder(root: string): string {
-  const folder = join(root, DATA_FOLDER);
+  return ownFolder(join(root, DATA_FOLDER));
+}
+
+/** A folder that ivralo writes in, which must not lead elsewhere. It need not exist. */
+export function ownFolder(folder: string): string {
   if (entryAt(folder)?.isDirectory === false) {
     throw new Failed(
       "PERMISSION_DENIED",

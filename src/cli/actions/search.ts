@@ -6,7 +6,7 @@ import { searchRuns } from "../../workspace/index/runs.ts";
 import { parseQuery } from "../../workspace/index/words.ts";
 import { pacer } from "../../workspace/pace.ts";
 import { cancellation } from "../cancellation.ts";
-import { NO_RUNS, noSuchSession } from "../find-run.ts";
+import { lastRun, NO_RUNS } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
 import { Project } from "../project.ts";
 import { readHistory } from "../wiring/history.ts";
@@ -21,8 +21,7 @@ export async function search(flags: SearchFlags, ...words: string[]): Promise<vo
   }
   const project = new Project(flags);
   await using history = await readHistory(project);
-  const [last] = await history?.runs({ session, limit: 1 }) ?? [];
-  if (!last && session !== undefined) throw noSuchSession(session);
+  const last = await lastRun(history, session);
 
   using cancel = cancellation();
   const pace = pacer({ signal: cancel.signal, progress: (text) => stderr.line(text) });

@@ -1,6 +1,6 @@
 import { randomHex } from "../../record/hash.ts";
 import type { Run } from "../../record/run.ts";
-import { localTime } from "../../views/format.ts";
+import { today } from "../../views/format.ts";
 import { renderEnding } from "../../views/terminal/ending.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { cancellation } from "../cancellation.ts";
@@ -12,7 +12,7 @@ import type { Crew } from "../wiring/crew.ts";
 import type { Keyboard } from "./keyboard.ts";
 
 export function newSessionName(): string {
-  return `${localTime(Date.now()).slice(0, 10)}-${randomHex(6)}`;
+  return `${today()}-${randomHex(6)}`;
 }
 
 /** One conversation in the terminal. */

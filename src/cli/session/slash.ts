@@ -22,15 +22,15 @@ function words(text: string): string[] {
 function sameAs(name: string, split = words): SlashCommand["act"] {
   return async (session, rest) => {
     const args = split(rest);
-    const namesSession = args.some((word) => /^(-s|--session)(=|$)/.test(word));
-    const namesModel = args.some((word) => /^(-m|--model)(=|$)/.test(word));
+    const has = (...spellings: string[]): boolean =>
+      args.some((word) => spellings.includes(word.replace(/=.*/s, "")));
     const hasRuns = await session.hasRuns();
     if (!hasRuns && args.length === 0 && name !== "doctor") {
       throw new UsageError("Nothing has run in this session yet.");
     }
     const shared = [
-      ...name !== "doctor" && hasRuns && !namesSession ? ["-s", session.name] : [],
-      ...name === "doctor" && !namesModel ? ["-m", session.crew.model] : [],
+      ...name !== "doctor" && hasRuns && !has("-s", "--session") ? ["-s", session.name] : [],
+      ...name === "doctor" && !has("-m", "--model") ? ["-m", session.crew.model] : [],
       ...["doctor", "replay"].includes(name) && session.flags.trust ? ["--trust"] : [],
     ];
     using _lent = session.keyboard.lend();

@@ -7,7 +7,7 @@ import type { Run, Thread } from "../../record/run.ts";
 import type { RunSummary } from "../../record/summary.ts";
 import type { History } from "../../store/history.ts";
 import { toolbox } from "../../tools/toolbox.ts";
-import { localTime } from "../../views/format.ts";
+import { today } from "../../views/format.ts";
 import { workspacePath } from "../../workspace/paths.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
@@ -42,7 +42,7 @@ export async function openCrew(project: Project, flags: AgentFlags, attendant: A
   );
   const { tools, bench } = opened.use(await openTools(project, settings, flags, attendant));
   const team = roster(settings.config, tools, {
-    date: localTime(Date.now()).slice(0, 10),
+    date: today(),
     system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
     folder: workspacePath(project.root, project.start),
     projectNotes: await readProjectNotes(bench),

@@ -2,8 +2,7 @@ import { failureOf } from "../../record/failure.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { BUILT_IN_TOOLS } from "../../tools/built-in.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { inert } from "../../views/terminal/text.ts";
-import { stderr } from "../output.ts";
+import { stderr, warn } from "../output.ts";
 import type { Project } from "../project.ts";
 
 /** After this long, the user is told what the wait is for. */
@@ -27,7 +26,7 @@ export async function openMcpTools(
     } catch (error) {
       const { code, message } = failureOf(error);
       const text = `going on without "${server.name}" of ${server.file}\n${code}: ${message}`;
-      stderr.line(`${stderr.style.yellow("warning:")} ${inert(settings.secrets.mask(text))}`);
+      warn(settings.secrets.mask(text));
       return [];
     } finally {
       clearTimeout(timer);

@@ -2,8 +2,7 @@ import { failureOf } from "../../record/failure.ts";
 import type { Observer } from "../../record/recorder.ts";
 import type { Run } from "../../record/run.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { inert } from "../../views/terminal/text.ts";
-import { stderr } from "../output.ts";
+import { warn } from "../output.ts";
 
 /** Sends one run's spans as it goes. Disposing of it sends the rest. */
 export interface Tracing extends AsyncDisposable {
@@ -19,8 +18,4 @@ export async function openTracing(settings: Settings, earlier: Run[]): Promise<T
   } catch (error) {
     warn(`This run is not traced. ${failureOf(error).message}`);
   }
-}
-
-function warn(text: string): void {
-  stderr.line(`${stderr.style.yellow("warning:")} ${inert(text)}`);
 }

@@ -11,7 +11,7 @@ import { wrapped } from "./sentences.ts";
 const PLAIN = style(false, Infinity);
 
 /** A run's id, outcome and totals on one line. */
-export function headline(run: Run, totals: Totals, style: Style): string {
+function headline(run: Run, totals: Totals, style: Style): string {
   const paint = run.status === "ok" ? style.green : run.status === "running" ? style.yellow : style.red;
   return [
     `run ${style.bold(shortId(run.id))}`,
@@ -22,7 +22,7 @@ export function headline(run: Run, totals: Totals, style: Style): string {
   ].join("  ");
 }
 
-export function failuresLine({ failures }: Totals, style: Style): string {
+function failuresLine({ failures }: Totals, style: Style): string {
   return `failures: ${(failures.length > 0 ? style.red : style.green)(failureCounts(failures))}`;
 }
 
