@@ -168,6 +168,8 @@ Deno.test("a first message, a no with a reason, Ctrl-J, and what other agents ca
 
   await screen.enter("/doctor");
   await screen.shows(/\nmodel +ok +.*other[^]*\n>$/);
+  await screen.enter("/runs --all");
+  await screen.shows(/session +outcome.*\n.* ok .*\n\n>$/);
   await screen.enter("/clear");
   await screen.shows(/New session.*\n\n>$/);
   await screen.type("one");
@@ -214,5 +216,9 @@ for (
       await screen.type(keys);
       await screen.shows(line);
     }
+    // A shell writes in its home as it ends, which must be over before that is removed.
+    await screen.press("C-u");
+    await screen.enter("exit");
+    await screen.shows(/\n\$$/);
   });
 }

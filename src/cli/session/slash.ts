@@ -29,7 +29,7 @@ function sameAs(name: string, split = words): SlashCommand["act"] {
       throw new UsageError("Nothing has run in this session yet.");
     }
     const shared = [
-      ...name !== "doctor" && hasRuns && !has("-s", "--session") ? ["-s", session.name] : [],
+      ...name !== "doctor" && hasRuns && !has("-s", "--session", "--all") ? ["-s", session.name] : [],
       ...name === "doctor" && !has("-m", "--model") ? ["-m", session.crew.model] : [],
       ...["doctor", "replay"].includes(name) && session.flags.trust ? ["--trust"] : [],
     ];
