@@ -203,6 +203,10 @@ for (
 ) {
   Deno.test(`${shell} completes a command, a flag and its value`, async () => {
     await using project = await tempProject();
+    // Without this folder, fish leaves a job behind that writes in the home while it is being removed.
+    for (const place of [".local/share", ".cache"]) {
+      await Deno.mkdir(`${project.home}/${place}/fish/generated_completions`, { recursive: true });
+    }
     await using screen = await terminal(project, { PATH: `${dirname(IVRALO)}:${project.env.PATH}` });
     await screen.enter(start);
     await screen.enter(`${load}; echo loaded $SHLVL`);
@@ -216,9 +220,5 @@ for (
       await screen.type(keys);
       await screen.shows(line);
     }
-    // A shell writes in its home as it ends, which must be over before that is removed.
-    await screen.press("C-u");
-    await screen.enter("exit");
-    await screen.shows(/\n\$$/);
   });
 }
