@@ -11,7 +11,8 @@ export async function terminal(
       args: ["-u", "-f", "/dev/null", "-S", join(project.base, "tmux"), ...args],
       cwd: project.root,
       clearEnv: true,
-      env: { ...project.env, ...env, LANG: "C.UTF-8", PS1: "$ ", IVRALO },
+      // A shell that is hung up on would write its history while the home is being removed.
+      env: { ...project.env, ...env, HISTFILE: "/dev/null", LANG: "C.UTF-8", PS1: "$ ", IVRALO },
     }).output();
     if (!success) throw new Error(new TextDecoder().decode(stderr));
     return new TextDecoder().decode(stdout);
