@@ -51,6 +51,6 @@ function sequel(rule: string, answer: Approval["answer"] | undefined): string {
   }
   if (answer === "no") return ", and the user said no.";
   return rule === "outside-workspace"
-    ? '. For a file of the project, give a relative path, with no leading "/".'
+    ? '. For a file of the project, call again with a relative path, with no leading "/".'
     : "";
 }

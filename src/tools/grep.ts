@@ -9,7 +9,7 @@ const MOST_NAMED = 3;
 
 export const grep = defineTool({
   name: "grep",
-  description: "Find lines in the workspace's files, as file:line:text.",
+  description: "Find lines in the project's files, as file:line:text.",
   input: {
     pattern: {
       type: "string",

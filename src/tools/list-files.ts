@@ -7,7 +7,7 @@ const MOST_ENTRIES = 500;
 
 export const listFiles = defineTool({
   name: "list_files",
-  description: "List the files under a folder, by default the whole workspace.",
+  description: "List the files under a folder, by default the whole project.",
   input: {
     path: { type: "string", optional: true, description: "A relative path" },
     glob: { type: "string", optional: true, maxLength: 1000, description: "Such as *.ts" },

@@ -9,7 +9,7 @@ const QUESTION_WORDS = /^(a|an|are|do|does|how|i|in|is|it|of|the|to|we|what|when
 
 export const search = defineTool({
   name: "search",
-  description: "Find the passages of the workspace that best match some words. For exact text use grep.",
+  description: "Find the passages of the project that best match some words. For exact text use grep.",
   input: {
     query: { type: "string", minLength: 1, maxLength: 10_000 },
   },

@@ -36,7 +36,7 @@ const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; adv
 
 export const shell = defineTool({
   name: "shell",
-  description: `Run a ${Deno.build.os === "windows" ? "PowerShell" : "bash"} command in the workspace. ` +
+  description: `Run a ${Deno.build.os === "windows" ? "PowerShell" : "bash"} command in the project. ` +
     "Each call starts afresh and gets no input.",
   input: {
     command: { type: "string", minLength: 1 },
