@@ -1,5 +1,6 @@
 import { CANCELLED, Failed, type Failure, type FailureCode, isPermitted } from "../record/failure.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
+import { unfinishedGit } from "../workspace/sandbox/unfinished-git.ts";
 import type { CommandResult } from "../workspace/shell.ts";
 import { defineTool } from "./tool.ts";
 
@@ -7,6 +8,12 @@ const DEFAULT_TIMEOUT_S = 120;
 
 /** How much of a failed command's output is searched for signs of the sandbox. */
 const ENDING_LENGTH = 8000;
+
+const UNWRITABLE = Deno.build.os === "darwin"
+  ? "operation not permitted|EPERM"
+  : "read-only file system|EROFS|resource busy|EBUSY";
+
+const GIT_STATUS = "git status --short --branch | head -20";
 
 const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; advice: string }[] = [
   {
@@ -17,13 +24,16 @@ const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; adv
     advice: "The sandbox has no network. If the command needs it, call again with network: true.",
   },
   {
-    sign: Deno.build.os === "darwin"
-      ? /operation not permitted|EPERM/i
-      : /read-only file system|EROFS|resource busy|EBUSY/i,
+    sign: new RegExp(String.raw`^(?=.*(\.env|ivralo\.json|\.git)\b).*(${UNWRITABLE})`, "im"),
     code: "PERMISSION_DENIED",
-    advice:
-      "The sandbox lets commands write only to the workspace and $TMPDIR, and not to .env, ivralo.json " +
-      "or git's hooks and config. The user can add a folder under policy.writable in ivralo.json.",
+    advice: "The sandbox keeps .env, ivralo.json and git's hooks and config read-only. " +
+      "The user can make that change outside ivralo.",
+  },
+  {
+    sign: new RegExp(UNWRITABLE, "i"),
+    code: "PERMISSION_DENIED",
+    advice: "The sandbox lets commands write only to the workspace and $TMPDIR. " +
+      "The user can add a folder under policy.writable in ivralo.json.",
   },
   {
     sign: /ECONNREFUSED|connection refused|(failed to|could not|couldn't) connect/i,
@@ -60,9 +70,14 @@ export const shell = defineTool({
     return {
       action: { kind: "command", command, network, confinement: await shell.confinement(), resolve },
       async run() {
-        const result = await shell.run(command, { timeoutMs: timeout_s * 1000, network, signal });
+        const options = { timeoutMs: timeout_s * 1000, network, signal };
+        const result = await shell.run(command, options);
         const { output, outputBytes, exitCode, confined } = result;
-        const failure = failureOfStop(result, timeout_s) ?? failureOfIntrusion(result, root) ??
+        // A command that succeeds without naming git may only be showing a log.
+        const gitAdvice = confined && !result.stoppedBy && (exitCode !== 0 || /\bgit\b/.test(command))
+          ? await unfinishedGit(command, output, async () => (await shell.run(GIT_STATUS, options)).output)
+          : undefined;
+        const failure = failureOfStop(result, timeout_s) ?? failureOfProtection(result, root, gitAdvice) ??
           failureOfStatus(result, network);
         return { output, outputBytes, exitCode, confined, failure };
       },
@@ -80,15 +95,20 @@ function failureOfStop({ stoppedBy }: CommandResult, timeoutSeconds: number): Fa
   };
 }
 
-function failureOfIntrusion({ setAside }: CommandResult, root: string): Failure | undefined {
-  if (!setAside?.length) return undefined;
-  const moves = setAside.map(({ path, to }) => `${workspacePath(root, path)} to ${workspacePath(root, to)}`);
-  return {
-    code: "PERMISSION_DENIED",
-    message: `The command ran, but it made a file that only the user may make. ivralo moved ${
-      moves.join(", ")
-    }.`,
-  };
+function failureOfProtection(
+  { setAside = [] }: CommandResult,
+  root: string,
+  gitAdvice: string | undefined,
+): Failure | undefined {
+  const moves = setAside.map((move) => {
+    const [path, to] = [workspacePath(root, move.path), workspacePath(root, move.to)];
+    const moved = `The command ran, but only the user may make ${path}, so ivralo moved it to ${to}.`;
+    if (path !== ".env" && path !== "ivralo.json") return moved;
+    return `${moved} If git shows it as deleted, do not commit that. ` +
+      `To keep it, the user can read it and run \`mv ${to} ${path}\`.`;
+  });
+  const message = [...moves, ...gitAdvice ? [gitAdvice] : []].join(" ");
+  return message ? { code: "PERMISSION_DENIED", message } : undefined;
 }
 
 function failureOfStatus(

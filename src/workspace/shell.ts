@@ -15,8 +15,13 @@ export interface CommandResult {
   exitCode: number;
   stoppedBy?: "timeout" | "cancel";
   confined: boolean;
-  /** Protected files that the command made, and the place that each was moved to. */
-  setAside?: { path: string; to: string }[];
+  setAside?: SetAside[];
+}
+
+/** A protected file that a command made, and the place that it was moved to. */
+export interface SetAside {
+  path: string;
+  to: string;
 }
 
 /** Runs a run's commands. */

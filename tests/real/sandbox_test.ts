@@ -148,6 +148,68 @@ Deno.test("git commit works, also in a linked worktree and after git init, and w
   }
 });
 
+/** The branch `plain` has no ivralo.json. `one` adds it, and `two` changes it and the notes. */
+const BRANCHES = `git branch -m plain
+  git checkout -qb one; echo {} >ivralo.json; git add -A; git commit -qm one
+  git checkout -qb two; echo >>ivralo.json; echo two >notes.md; git commit -qam two; git checkout -q plain`;
+
+Deno.test("an ivralo.json that a checkout brings stays and is protected, and any other is set aside", async () => {
+  await using project = await repository({
+    "make.sh": "echo '{ }' >ivralo.json",
+    "alter.sh": "git checkout -q one && sh make.sh",
+  });
+  await onHost(project, BRANCHES);
+  const commands = ["sh make.sh", "sh alter.sh", "git checkout -q two", "sh make.sh", "git status -s"];
+  const steps = await toolSteps(project, [], commands.map((command) => sh(command)));
+  assert.deepEqual(outcomes(steps), ["PERMISSION_DENIED", "PERMISSION_DENIED", "", "PERMISSION_DENIED", ""]);
+  assert.match(steps[1].failure.message, /`mv \.ivralo\/ivralo\.json\.set-aside-\w+ ivralo\.json`/);
+  assert.doesNotMatch(steps[3].failure.message, /policy\.writable/);
+});
+
+/** What the user did before, the call, what follows the advised command, and git's status after all that. */
+const HALF_FINISHED = [
+  ["git checkout -q one", "git checkout -q two", "", "## two\n"],
+  ["git checkout -q one", "git checkout plain", "", "## plain\n"],
+  ["git checkout -q one", "git merge two | cat", "git merge two", "## one\n"],
+  [
+    "git checkout -q one; echo | tee -a ivralo.json notes.md; git add notes.md",
+    "git stash",
+    "git stash pop",
+    "## one\n M ivralo.json\n M notes.md\n",
+  ],
+  [
+    "echo {} | tee ivralo.json .env new notes.md",
+    "git stash -u && git stash pop",
+    "",
+    "## plain\n M notes.md\n?? .env\n?? ivralo.json\n?? new\n",
+  ],
+  ["echo {} | tee ivralo.json new", "git stash -qu", "", "## plain\n?? ivralo.json\n?? new\n"],
+  ["git checkout -q one; echo >notes.md", "git stash && git checkout plain", "", "## plain\n"],
+  ["git checkout -q one; git commit --allow-empty -m more", "git rebase two", "git rebase two", "## one\n"],
+  ["", "git checkout -b x --track plain", "", "## x...plain\n"],
+  ["git branch -u one; git branch -m OLD", "git branch -m NEW", "", "## NEW...one [behind 1]\n"],
+  ["git branch --track NAME", "git branch -d NAME", "git checkout -b NAME", "## NAME\n"],
+];
+
+for (const [before, command, after, status] of HALF_FINISHED) {
+  Deno.test(`\`${command}\` fails on a protected file, and the command that it advises mends that`, async () => {
+    await using project = await repository();
+    await onHost(project, `${BRANCHES}\n${before}`);
+    const [{ failure }] = await toolSteps(project, [], [sh(command)]);
+    assert.equal(failure?.code, "PERMISSION_DENIED");
+    assert.match(failure.message, /^Git could not change (ivralo\.json|\.env|\.git\/config)/);
+    await onHost(project, `${failure.message.match(/`(.+?)`/)[1]}\n${after}`);
+    assert.equal(await onHost(project, "git status -sb"), status);
+  });
+}
+
+Deno.test("a complaint of git's that is only shown is no failure", async () => {
+  const log = "error: unable to unlink old 'ivralo.json': Device or resource busy\n";
+  await using project = await repository({ log });
+  const steps = await toolSteps(project, [], [sh("cat log"), sh("git show")]);
+  assert.deepEqual(steps.map(({ failure }) => failure), [null, null]);
+});
+
 Deno.test("npm install needs the network, and npm test then works, with a server of its own", async () => {
   await using project = await tempProject({
     "package.json": JSON.stringify({ scripts: { test: "node test.mjs" } }),

@@ -48,8 +48,12 @@ export class PosixShell implements Shell {
     const confined = await this.confinement() === "sandbox";
     const worker = await this.#take(confined && options.network);
     try {
-      const result = await worker.supervisor.run(command, options);
-      return { ...result, confined, setAside: worker.enclosure?.setAsideIntruders() };
+      const { supervisor, enclosure } = worker;
+      const result = await supervisor.run(command, options);
+      const setAside = await enclosure?.setAsideIntruders(async (probe) =>
+        supervisor.isAlive && (await supervisor.run(probe, options)).exitCode === 0
+      );
+      return { ...result, confined, setAside };
     } finally {
       worker.isBusy = false;
     }

@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
 import { entryAt, makeDataFolder } from "../root.ts";
-import type { CommandResult } from "../shell.ts";
+import type { SetAside } from "../shell.ts";
 import { isWritable, type Layout } from "./layout.ts";
 
 /** A protected place that no mount guards, and where it leads if it is a link. */
@@ -16,14 +16,32 @@ export interface Gap {
 const PLAIN_SETTING =
   /^\s*(\[(core|extensions|user|(remote|branch) "[\w./-]+")\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|refstorage|name|email|url|fetch|remote|merge) = .*)?$/;
 
+const IS_COMMITTED = "git cat-file -e HEAD:./ivralo.json && git diff --quiet HEAD -- ivralo.json";
+
+/** Runs a command in the sandbox, where git may obey the repository's settings, and says if it succeeded. */
+export type Probe = (command: string) => Promise<boolean>;
+
 export function gapsOf(layout: Layout): Gap[] {
   return [...layout.pinned, ...layout.readOnly, ...layout.hidden]
     .filter((path) => isWritable(layout, path) && (entryAt(path)?.isSymlink ?? true))
     .map((path) => ({ path, link: linkAt(path) }));
 }
 
+/** An `ivralo.json` that a checkout brings may stay: like one in a clone, its values still need trust. */
+export async function setAsideAfterCommand(
+  root: string,
+  gaps: Gap[],
+  succeeds: Probe,
+): Promise<SetAside[]> {
+  const filled = gaps.filter(({ path, link }) => link !== undefined || entryAt(path));
+  const config = filled.find(({ path, link }) => link === undefined && path === join(root, "ivralo.json"));
+  const setAside = setAsideIntruders(root, filled.filter((gap) => gap !== config));
+  if (!config || entryAt(config.path)?.isFile && await succeeds(IS_COMMITTED)) return setAside;
+  return [...setAside, ...setAsideIntruders(root, [config])];
+}
+
 /** Nothing is deleted: it may be the user who made the file, while the command ran. */
-export function setAsideIntruders(root: string, gaps: Gap[]): CommandResult["setAside"] {
+function setAsideIntruders(root: string, gaps: Gap[]): SetAside[] {
   const setAside = [];
   for (const { path, link } of gaps) {
     if (link !== undefined && linkAt(path) === link) continue;

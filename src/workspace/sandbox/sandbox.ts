@@ -5,9 +5,9 @@ import type { Programs } from "../commands/programs.ts";
 import type { Launch } from "../commands/supervisor.ts";
 import { resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
-import type { CommandResult, ShellSettings } from "../shell.ts";
+import type { SetAside, ShellSettings } from "../shell.ts";
 import { bubblewrapArguments, hostSockets, isInSight, isReplaced } from "./bubblewrap.ts";
-import { type Gap, gapsOf, setAsideIntruders, setAsideLatecomers } from "./intruders.ts";
+import { type Gap, gapsOf, type Probe, setAsideAfterCommand, setAsideLatecomers } from "./intruders.ts";
 import { isWritable, type Layout, layoutOf } from "./layout.ts";
 import { cacheVariables, copyNpmSettings, makeCacheFolder } from "./own-folders.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
@@ -19,7 +19,7 @@ export const SANDBOX_NAME = IS_MACOS ? "sandbox-exec" : "bubblewrap";
 /** The sandbox as it must be for one state of the host's files. */
 export interface Enclosure {
   launch(network: boolean): Launch;
-  setAsideIntruders(): CommandResult["setAside"];
+  setAsideIntruders(succeeds: Probe): Promise<SetAside[]>;
 }
 
 /** How long a look at the host holds, unless a folder around a protected file changes. */
@@ -113,7 +113,7 @@ export class Sandbox {
       identity: paths.map((path) => `${path} ${identityOf(path)}`).join("\n"),
       enclosure: {
         launch: (network) => ({ wrapper: this.#wrapper(layout, network), environment: this.#environment }),
-        setAsideIntruders: () => setAsideIntruders(layout.root, gaps),
+        setAsideIntruders: (succeeds) => setAsideAfterCommand(layout.root, gaps, succeeds),
       },
     };
   }
