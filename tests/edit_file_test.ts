@@ -39,6 +39,7 @@ Deno.test("mixed line ends, foreign bytes and decomposed accents outside an edit
     edit("mixed.txt", "b\r\nc", "b\r\nC\nmore", /^Edited/),
     edit("latin.txt", "th\ufffd = 2", "th\ufffd = 3", /^Edited/),
     edit("latin.txt", "= 1", "= é", /^INVALID_ARGUMENT: latin\.txt is not UTF-8/),
+    read("latin.txt"),
     write("latin.txt", "caf\ufffd = 5\nth\ufffd = 6\n", /^INVALID_ARGUMENT: latin\.txt is not UTF-8/),
     edit("mac notes é.txt", "résumé one", "two", /^Edited/),
   ]);
@@ -106,6 +107,27 @@ Deno.test("a file is not overwritten unread, nor changed once someone else has c
     edit("a.txt", "two", "three", /^Edited/),
   ]);
   assert.equal(await project.read("a.txt"), "three\ntheirs\n");
+});
+
+Deno.test("a file counts as read once every line of it has been shown", async () => {
+  await using project = await tempProject({ "a.txt": "line\n".repeat(5000), "b.txt": "one\ntwo\n" });
+  const page = (
+    from_line: number,
+    lines?: number,
+  ): Row => ["read_file", { path: "a.txt", from_line, lines }, /line/];
+  await expectCalls(project, [
+    page(1, 5),
+    write("a.txt", "mine\n", /^CONFLICT: .*from_line 6,/),
+    page(4000),
+    page(6),
+    write("a.txt", "mine\n", /^CONFLICT: .*from_line 2006,/),
+    page(2006),
+    write("a.txt", "mine\n", /^Wrote/),
+    edit("a.txt", "mine", "ours", /^Edited/),
+    write("a.txt", "again\n", /^Wrote/),
+    edit("b.txt", "one", "1", /^Edited/),
+    write("b.txt", "mine\n", /^CONFLICT: /),
+  ]);
 });
 
 Deno.test("what the user approved is applied or nothing is, whatever happens while they think", async () => {

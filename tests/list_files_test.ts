@@ -22,7 +22,7 @@ Deno.test("files are listed by folder and name, and a path or a glob narrows the
     list({ path: "src", glob: "!*.ts" }, "src/z.js"),
     list({ glob: "*.go" }, "[No files.]"),
     ["list_files", { path: "lib" }, /^NOT_FOUND: There is no lib\./],
-    ["list_files", { path: ".." }, /^REFUSED_BY_POLICY: rule outside-workspace/],
+    ["list_files", { path: ".." }, /^REFUSED_BY_POLICY: rule outside-workspace.*relative path/],
   ]);
 });
 

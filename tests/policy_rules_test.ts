@@ -102,3 +102,25 @@ Deno.test("the policy never throws, and nothing hides a command that stands on a
     { seed: 9, numRuns: 3000 },
   );
 });
+
+const STARRED = { allow: ["npm *", "make test*"], refuse: ["npm publish *", "git push --force*"] };
+
+commands("an entry that ends in *", "allow policy-allow", STARRED)`
+  npm
+  npm test
+  npm run build -- --watch
+  make test-unit
+`;
+
+commands("an entry that ends in *", "ask command", STARRED)`
+  npmx test
+  make install
+  npm test && touch a
+  git push
+`;
+
+commands("an entry that ends in *", "refuse policy-refuse", STARRED)`
+  npm publish
+  npm publish --tag next
+  git push origin --force-with-lease
+`;

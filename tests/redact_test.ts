@@ -39,6 +39,8 @@ Deno.test("a private key is masked when numbered, escaped or clipped", () => {
       JSON.stringify(PRIVATE_KEY),
       lines.slice(0, 3).join("\n"),
       lines.slice(3).join("\n"),
+      lines.slice(2, 4).map((line) => `+${line}`).join("\r\n"),
+      `key = "MIIEvQIBAD${KEY_LINE}"`,
     ]
   ) {
     const masked = maskTokens(`before\n${key}\nafter`);
@@ -57,6 +59,9 @@ Deno.test("ordinary code and prose are left alone", () => {
       "postgres://app:${PASSWORD}@db http://localhost:3000/@me http://host:80?to=a@b.org git@host:a/b.git",
       'pem.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")',
       "npm_config_registry hf_hub_download",
+      `  integrity sha384-${KEY_LINE}\n  checksum: ${KEY_LINE}\n${"3fa9".repeat(16)}`,
+      `${KEY_LINE}0123456789ab\n`.repeat(3),
+      PRIVATE_KEY.replaceAll("RSA PRIVATE KEY", "CERTIFICATE"),
     ]
   ) assert.equal(maskTokens(text), text);
 });

@@ -51,6 +51,7 @@ Deno.test("a bad setting is named with its file and key, and nothing runs", asyn
     [".env", "\nIVRALO_BASEURL=x", /FILE, line 2: there is no setting IVRALO_BASEURL\. .*IVRALO_BASE_URL/],
     [".env", "A=1\n".repeat(300_000), /Cannot read FILE: it is larger than 1 MiB/],
     ["ivralo.json", '{\n"verify": "a"\n"mcp": {} }', /FILE, line 3: this is not valid JSON \(comma expected/],
+    ["ivralo.json", '{ "model": "qwen3" }', /FILE: .*"model"\. Set the model with IVRALO_MODEL/],
     ["ivralo.json", '{ "policy": { "allow": "npm test" } }', /FILE: policy\.allow: .*expected array/],
     [`${USER}/ivralo.json`, '{ "policy": { "deny": [] } }', /FILE: policy: .*"deny"/],
     [

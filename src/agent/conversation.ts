@@ -9,8 +9,8 @@ const NEVER_RAN = "CANCELLED: The run ended before this call was made.";
 /** One member's messages, and the files that it has seen in them. */
 export class Conversation {
   readonly messages: Message[];
-  /** The hash of each file as the member last read or wrote it. */
-  readonly seen = new Map<string, string>();
+  /** The calls by which the member has read or changed files. */
+  readonly seen: ToolStep[] = [];
   /** The place of the current task in `messages`. */
   readonly task: number;
   /** The last request of the earlier runs, and how many messages there were at the time. */
@@ -44,8 +44,8 @@ export class Conversation {
     this.messages.push({ role: "tool", model, results });
   }
 
-  see({ source, failure }: ToolStep): void {
-    if (source?.file && source.hash && !failure) this.seen.set(source.file, source.hash);
+  see(step: ToolStep): void {
+    if (step.source?.hash && !step.failure) this.seen.push(step);
   }
 
   /** Adds what the lead said and heard in an earlier run. */

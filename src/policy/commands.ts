@@ -1,6 +1,8 @@
+import { MASK } from "../record/secrets.ts";
 import type { Decision } from "../record/tool-step.ts";
 import { allow, ask, type CommandAction, refuse, type Rules } from "./action.ts";
 import { isAllowedBy, isRefusedBy } from "./lists.ts";
+import { usesMask } from "./masked.ts";
 import { unlessBroad } from "./paths.ts";
 import { Disk } from "./shell/disk.ts";
 import { refusalOfHarm } from "./shell/harm.ts";
@@ -40,6 +42,13 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (listed) return refuse("policy-refuse", `policy.refuse lists "${listed}"`);
   if (secret) return refuse("secret-file", secret.reason);
   if (concern && rules.readOnly) return refuse("read-only", `this run is --read-only, and ${concern.reason}`);
+  if (concern && usesMask(action.command, commands)) {
+    return refuse(
+      "masked-value",
+      `${MASK} is not the real value, and this could write it in that value's place. ` +
+        "Use edit_file on the text around it",
+    );
+  }
   if (action.network && !rules.allowShellNet) {
     const unconfined = action.confinement === "missing" ? ", and no sandbox works here" : "";
     return ask("shell-network", `this command would use the network${unconfined}`);

@@ -1,15 +1,30 @@
 // `policy.allow` and `policy.refuse`. An allowance is read narrowly, and a refusal widely.
 import { type Arg, plain, programName } from "./shell/words.ts";
 
-function wordsOf(entry: string): string[] {
-  return [...entry.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
+/** One word of an entry. With `isStart`, it was the last and ended in `*`. */
+interface Word {
+  text: string;
+  isStart: boolean;
+}
+
+/** A last word that is `*` alone adds nothing, since any words may follow an entry's. */
+function wordsOf(entry: string): Word[] {
+  const matches = [...entry.trim().replace(/\s\*$/, "").matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)];
+  return matches.map(([whole, double, single], i) => {
+    const isStart = i === matches.length - 1 && whole.endsWith("*");
+    return { text: double ?? single ?? (isStart ? whole.slice(0, -1) : whole), isStart };
+  });
+}
+
+function fits(text: string, word: Word): boolean {
+  return word.isStart ? text.startsWith(word.text) : text === word.text;
 }
 
 /** Whether the command begins with exactly the entry's words. */
 export function isAllowedBy(entry: string, command: Arg[]): boolean {
   const words = wordsOf(entry);
   return words.length > 0 &&
-    words.every((word, i) => command[i]?.text === word && command[i].kind !== "unknown");
+    words.every((word, i) => command[i] && command[i].kind !== "unknown" && fits(command[i].text, word));
 }
 
 /**
@@ -17,25 +32,27 @@ export function isAllowedBy(entry: string, command: Arg[]): boolean {
  * `git push --force` is in `/usr/bin/git -C . push origin --force`. With `mayBe`, an unknown word is any.
  */
 export function isRefusedBy(entry: string, [program, ...args]: Arg[], mayBe = false): boolean {
-  const [name = "", ...words] = wordsOf(entry);
+  const [name, ...words] = wordsOf(entry);
   const isAny = (arg: Arg | undefined): boolean => mayBe && arg?.kind === "unknown";
-  if (programName(program) !== programName(plain(name)) && !isAny(program)) return false;
+  const isProgram = name && fits(programName(program), { ...name, text: programName(plain(name.text)) });
+  if (!isProgram && !isAny(program)) return false;
 
-  const wanted = words.filter((word) => !word.startsWith("-"));
+  const wanted = words.filter(({ text }) => !text.startsWith("-"));
   let found = 0;
   for (const [i, arg] of args.entries()) {
     if (found === wanted.length) break;
-    if (arg.text === wanted[found] || isAny(arg)) found++;
+    if (fits(arg.text, wanted[found]!) || isAny(arg)) found++;
     // It may be an option, or an option's value.
     else if (!arg.text.startsWith("-") && !args[i - 1]?.text.startsWith("-")) return false;
   }
   return found === wanted.length &&
-    words.filter((word) => word.startsWith("-")).every((option) => hasOption(args, option));
+    words.filter(({ text }) => text.startsWith("-")).every((option) => hasOption(args, option));
 }
 
 /** `-rf` is also in `-fr` and `-r -f`. */
-function hasOption(args: Arg[], option: string): boolean {
-  if (args.some(({ text }) => text === option || text.startsWith(`${option}=`))) return true;
+function hasOption(args: Arg[], word: Word): boolean {
+  const option = word.text;
+  if (args.some(({ text }) => fits(text, word) || text.startsWith(`${option}=`))) return true;
   const letters = args.filter(({ text }) => /^-[a-zA-Z]+$/.test(text)).map(({ text }) => text).join("");
   return !option.startsWith("--") && [...option].every((letter) => letters.includes(letter));
 }

@@ -1,5 +1,10 @@
 export const MASK = "[masked secret]";
 
+/** Stands for the middle of an output that was too large to keep. */
+export const gapOf = (bytes: number): string => `\n[${bytes} bytes were not kept]\n`;
+const GAP = /\n\[\d+ bytes were not kept\]\n/;
+const SHORTEST_PIECE = 3;
+
 const SECRET_WORD =
   /(SECRETS?|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE)KEY)(_|\d|$)|(^|_)(KEYS?|PASS|AUTH|AUTHORIZATION|PAT|COOKIE)(_|\d|$)|_PWD?$/;
 /** Names that say where a secret is or how it is used, as SSH_AUTH_SOCK and TOKEN_URL do. */
@@ -37,7 +42,7 @@ export class Secrets {
     for (const value of everyday) {
       text = text.replaceAll(value, (_, at, whole) => standsAsSecret(value, at, whole) ? MASK : value);
     }
-    return text;
+    return maskAtGap(text, distinct);
   }
 
   /** The environment that a command or an MCP server may have: no provider's key, under any name. */
@@ -50,6 +55,19 @@ export class Secrets {
         .filter(([name, value]) => !isOurs(name) && !keys.some(([, key]) => value.includes(key.trim()))),
     );
   }
+}
+
+/** A gap may have cut a secret, and left its start before it or its end after it. */
+function maskAtGap(text: string, values: string[]): string {
+  const gap = GAP.exec(text);
+  if (!gap) return text;
+  let [head, tail] = [text.slice(0, gap.index), text.slice(gap.index + gap[0].length)];
+  for (let length = values[0]?.length ?? 0; length >= SHORTEST_PIECE; length--) {
+    const [end, start] = [head.slice(-length), tail.slice(0, length)];
+    if (end && values.some((value) => value.startsWith(end))) head = head.slice(0, -length) + MASK;
+    if (start && values.some((value) => value.endsWith(start))) tail = MASK + tail.slice(length);
+  }
+  return head + gap[0] + tail;
 }
 
 /** Not a stand-in such as `ollama` or `none`, which local servers are given. */

@@ -1,5 +1,6 @@
 // Secrets that nobody told us of, known by their shape. Every pattern starts at a fixed mark and reads a
 // bounded stretch, so a scan takes time in proportion to the text, and cannot overflow the stack.
+import { maskPrivateKeys } from "./private-keys.ts";
 import { MASK } from "./secrets.ts";
 
 const TOKENS = {
@@ -39,9 +40,6 @@ const AUTHORIZATION =
 const ASSIGNED =
   /((?:secret|token|password|passwd|(?:api|access|secret|private|account)[_-]?key)[\\"']{0,2} {0,16}[:=] {0,16}[\\"']{0,2})([\w+/~-]{16,999}=*)/gi;
 
-const KEY_EDGE = /(-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)/;
-const LONGEST_KEY = 16_384;
-
 /** Text with recognisable tokens, private keys and passwords masked, and all else as it was. */
 export function maskTokens(text: string): string {
   const maskWhere = (isSecret: (value: string) => boolean) => (whole: string, lead: string, value: string) =>
@@ -62,28 +60,4 @@ function isWords(text: string): boolean {
 /** Has digits in several places, as names in code seldom do. */
 function looksRandom(text: string): boolean {
   return /\d[A-Za-z]{1,16}\d/.test(text);
-}
-
-function maskPrivateKeys(text: string): string {
-  // Text and edges take turns.
-  const parts = text.split(KEY_EDGE);
-  for (let i = 0; i < parts.length; i += 2) {
-    const body = parts[i]!;
-    const [isOpened, isClosed] = [parts[i - 1]?.includes("BEGIN"), parts[i + 1]?.includes("END")];
-    if (isOpened && isClosed && body.length <= LONGEST_KEY) {
-      const isKey = /[A-Za-z0-9+/]{32}/.test(body) || /^[A-Za-z0-9+/=\s]{8,}$/.test(body);
-      if (isKey) [parts[i - 1], parts[i], parts[i + 1]] = ["", MASK, ""];
-      continue;
-    }
-    // Clipped output may hold one edge alone.
-    const head = isOpened ? body.slice(0, LONGEST_KEY) : "";
-    const tail = isClosed ? body.slice(Math.max(head.length, body.length - LONGEST_KEY)) : "";
-    parts[i] = maskKeyLines(head) + body.slice(head.length, body.length - tail.length) + maskKeyLines(tail);
-  }
-  return parts.join("");
-}
-
-function maskKeyLines(text: string): string {
-  const isEncoded = (run: string): boolean => /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
-  return text.replace(/(?<!\\)[A-Za-z0-9+/]{40,9999}=*/g, (run) => isEncoded(run) ? MASK : run);
 }

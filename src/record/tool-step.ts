@@ -12,6 +12,8 @@ const sourceSchema = z.object({
   file: z.string().optional(),
   /** The first line of the file that the output shows. */
   line: count.optional(),
+  /** Where it shows only a part of the file: how many whole lines, and how many the file has. */
+  part: z.object({ lines: count, of: count }).optional(),
   /** `sha256` of the file's bytes as the call left them. */
   hash: z.string().optional(),
   url: z.string().optional(),

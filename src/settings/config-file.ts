@@ -6,6 +6,7 @@ import { HOST_EXAMPLES, parseHost } from "./hosts.ts";
 const DEEPEST_NESTING = 32;
 const MOST_PROBLEMS_SHOWN = 5;
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+const WHERE_MODEL_IS_SET = "Set the model with IVRALO_MODEL in .env or the environment, or with --model";
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -53,7 +54,9 @@ export function parseConfig(source: string, path: string): ConfigFile {
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => {
     const { message } = issue.code === "invalid_key" && issue.issues[0] || issue;
-    return `${issue.path.join(".") || "top level"}: ${message}`;
+    const isModel = issue.code === "unrecognized_keys" && issue.path.length === 0 &&
+      issue.keys.includes("model");
+    return `${issue.path.join(".") || "top level"}: ${message}${isModel ? `. ${WHERE_MODEL_IS_SET}` : ""}`;
   });
   throw new UsageError(`${path}: ${problems.join("; ")}`);
 }

@@ -5,6 +5,8 @@ import type { Layer } from "./variables.ts";
 /** A line that is meant to set one of ours, in any shell's spelling. */
 const OWN_LINE = /^(?:export |set |\$env:)?["']?(IVRALO_\w+)(.*)/i;
 
+const CUT_AT_HASH = /^(\w+)=(?!["'`])([^#]*#(?!\s).*)/;
+
 const MISTAKES: [pattern: RegExp, mend: string][] = [
   [/^(["'`])(?!.*\1\s*(#|$))/, "has a quote that does not end the line"],
   [/^[“”„‘’]/, "has curly quotes. Use straight ones, or none"],
@@ -17,7 +19,7 @@ const MISTAKES: [pattern: RegExp, mend: string][] = [
 ];
 
 /** The variables of a `.env` file, and the lines for ivralo that would not do what they seem to. */
-export function parseEnvFile(text: string, path: string): Pick<Layer, "values" | "problems"> {
+export function parseEnvFile(text: string, path: string): Pick<Layer, "values" | "uncut" | "problems"> {
   // Windows PowerShell's >> adds UTF-16 to a file of any encoding. And where spaces follow an empty
   // value, `parseEnv` takes the next line for it.
   const lines = text.replaceAll("\0", "").split(/\r\n?|\n/)
@@ -27,7 +29,11 @@ export function parseEnvFile(text: string, path: string): Pick<Layer, "values" |
     const problem = problemOf(line, values);
     return problem ? [`${path}, line ${i + 1}: ${problem}.`] : [];
   });
-  return { values, problems };
+  const uncut = lines.flatMap((line): [string, string][] => {
+    const [, name, value] = line.split(/\s#/)[0]!.match(CUT_AT_HASH) ?? [];
+    return name && value ? [[name, value]] : [];
+  });
+  return { values, uncut, problems };
 }
 
 function problemOf(line: string, values: Layer["values"]): string | undefined {

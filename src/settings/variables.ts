@@ -7,6 +7,8 @@ export interface Layer {
   /** For messages: a file's path, or "the environment". */
   origin: string;
   values: Record<string, string | undefined>;
+  /** Values in which a `#` starts a comment for us, as a shell or Docker reads them: whole. */
+  uncut?: [name: string, value: string][];
   /** Lines that cannot mean what they seem to. They stop a run, but not a command that only reads. */
   problems?: string[];
 }
@@ -56,7 +58,8 @@ export class Variables {
 
   /** Every name and value, overridden ones too. */
   *entries(): Iterable<[string, string]> {
-    for (const { values } of this.layers) {
+    for (const { values, uncut = [] } of this.layers) {
+      yield* uncut;
       for (const [name, value] of Object.entries(values)) if (value) yield [name, value];
     }
   }

@@ -10,6 +10,7 @@ import { save } from "../workspace/save.ts";
 import { narrowed, type Splice, splicedBytes, splicedText } from "../workspace/splice.ts";
 import { hasForeignBytes, readTextFile, type TextFile, withLf } from "../workspace/text-file.ts";
 import { type Edit, splicesFor } from "./find-old-text.ts";
+import { knownOf } from "./known-file.ts";
 import type { ToolContext, ToolResult } from "./tool.ts";
 
 export interface Change {
@@ -31,9 +32,8 @@ export async function rewrite(path: string, content: string, context: ToolContex
     : { path, file: workspacePath(context.root, path) };
   const { file, old }: Target = target;
   const before = old?.text ?? "";
-  if (before && !context.seen.has(file)) {
-    throw new Failed("CONFLICT", `${file} exists, and you have not read it. Read it, then write it.`);
-  }
+  const { unread } = knownOf(file, context.seen);
+  if (before && unread) throw notRead(file, unread);
   // A file with no line end has no style to keep.
   const insert = (before.includes("\n") ? withLf(content) : content).toWellFormed();
   if (insert.split("\n").some((line) => line.includes(MASK) && !before.includes(line))) throw maskRefused();
@@ -57,7 +57,8 @@ export async function replace(path: string, edit: Edit, context: ToolContext): P
 async function read(path: string, { root, seen }: ToolContext): Promise<Required<Target>> {
   const file = workspacePath(root, path);
   const old = readTextFile(path, file);
-  if (seen.has(file) && seen.get(file) !== await sha256(old.bytes)) throw changedSince(file, "you read it");
+  const { hash } = knownOf(file, seen);
+  if (hash && hash !== await sha256(old.bytes)) throw changedSince(file, "you read it");
   return { path, file, old };
 }
 
@@ -100,6 +101,14 @@ function isAsItWas({ path, old }: Target): boolean {
   if (!old || !now) return !old && !now;
   if (!now.isFile || now.size !== old.bytes.length) return false;
   return Deno.readFileSync(path).every((byte, i) => byte === old.bytes[i]);
+}
+
+function notRead(file: string, line: number): Failed {
+  const mend = line > 1 ? `Read on with from_line ${line}` : "Read it";
+  return new Failed(
+    "CONFLICT",
+    `${file} exists, and you have not read it all. ${mend}, then write it. To change a part, use edit_file.`,
+  );
 }
 
 function changedSince(file: string, when: string): Failed {

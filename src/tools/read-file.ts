@@ -54,5 +54,7 @@ async function read(path: string, first: number, wanted: number, context: ToolCo
     total === 1 && /\r./.test(text) && "Its lines end with CR alone, so they count as one.",
     next <= total && `The file has ${total} lines. Go on with from_line ${next}.`,
   );
-  return { output, source: { file, line: first, hash: await sha256(bytes) } };
+  const lines = clipped ? 0 : page.lines.length;
+  const part = lines < total ? { lines, of: total } : undefined;
+  return { output, source: { file, line: first, part, hash: await sha256(bytes) } };
 }

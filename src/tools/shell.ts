@@ -15,6 +15,9 @@ const UNWRITABLE = Deno.build.os === "darwin"
 
 const GIT_STATUS = "git status --short --branch | head -20";
 
+/** Programs that print lines of files that the command does not name, and so the policy has not judged. */
+const READS_UNNAMED_FILES = /\b(git|diff|[ef]?grep|rg)\b/;
+
 const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; advice: string }[] = [
   {
     sign:
@@ -72,7 +75,10 @@ export const shell = defineTool({
       async run() {
         const options = { timeoutMs: timeout_s * 1000, network, signal };
         const result = await shell.run(command, options);
-        const { output, outputBytes, exitCode, confined } = result;
+        const { outputBytes, exitCode, confined } = result;
+        const output = READS_UNNAMED_FILES.test(command)
+          ? (await import("./secret-lines.ts")).maskSecretLines(result.output)
+          : result.output;
         // A command that succeeds without naming git may only be showing a log.
         const gitAdvice = confined && !result.stoppedBy && (exitCode !== 0 || /\bgit\b/.test(command))
           ? await unfinishedGit(command, output, async () => (await shell.run(GIT_STATUS, options)).output)

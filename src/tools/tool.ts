@@ -16,8 +16,8 @@ export interface Caller {
   signal: AbortSignal;
   /** How many characters of output the model has room for. */
   room: number;
-  /** The hash of each file as this member last read or wrote it, by workspace path. */
-  seen: ReadonlyMap<string, string>;
+  /** The calls by which this member has read or changed files, oldest first. */
+  seen: readonly Pick<ToolStep, "name" | "source">[];
   /** Has another member do a task, as a step beneath this call. */
   delegate(member: string, task: string): Promise<ToolResult>;
 }

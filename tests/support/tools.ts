@@ -19,13 +19,13 @@ export function memberIn({ root, home }: { root: string; home: string }, options
   const rules = { root, home, yes: !approve, hosts: [], allow: [], refuse: [], ...options.rules };
   const secrets = new Secrets(Object.entries(options.secrets ?? {}));
   const tools = toolbox(BUILT_IN_TOOLS, { rules, secrets, approve, progress } as unknown as Workbench);
-  const seen = new Map<string, string>();
+  const seen = [];
   const delegate = () => Promise.reject(new Error("there is no team"));
 
   return async function call(name: string, args: unknown = {}) {
     const prepared = await tools.prepare(name, args, { member: "lead", signal, room, seen, delegate });
     const outcome = await prepared.run();
-    if (outcome.source?.hash && !outcome.failure) seen.set(outcome.source.file!, outcome.source.hash);
+    if (outcome.source?.hash && !outcome.failure) seen.push({ name, ...outcome });
     return outcome;
   };
 }

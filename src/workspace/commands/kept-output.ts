@@ -1,4 +1,5 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { gapOf } from "../../record/secrets.ts";
 import { joinBytes } from "../bytes.ts";
 import type { CommandResult } from "../shell.ts";
 
@@ -40,7 +41,7 @@ export class KeptOutput {
     const [bytes, half] = [this.#bytes, this.#half];
     if (this.#size <= 2 * half) return { output: legacyHookDecode(bytes.subarray(0, this.#size)) };
     const tail = joinBytes([bytes.subarray(this.#position), bytes.subarray(half, this.#position)]);
-    const gap = `\n[${this.#size - 2 * half} bytes were not kept]\n`;
+    const gap = gapOf(this.#size - 2 * half);
     return {
       output: legacyHookDecode(bytes.subarray(0, half)) + gap + legacyHookDecode(tail),
       outputBytes: this.#size,
