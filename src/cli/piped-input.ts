@@ -1,3 +1,4 @@
+import { Alarm } from "../record/alarm.ts";
 import { UsageError } from "../record/failure.ts";
 import { stderr } from "./output.ts";
 
@@ -8,9 +9,9 @@ const MOST_BYTES = 16 * 2 ** 20;
 /** What was piped in. Unless `isExpected`, a pipe that stays silent is taken for one that was left open. */
 export async function pipedInput(isExpected: boolean): Promise<string> {
   if (!isExpected && Deno.stdin.isTerminal()) return "";
-  const notice = setTimeout(() => stderr.line("Waiting for piped input…"), NOTICE_AFTER_MS);
+  const notice = new Alarm(NOTICE_AFTER_MS, () => stderr.line("Waiting for piped input…"));
   const silence = Promise.withResolvers<"silent">();
-  const patience = isExpected ? undefined : setTimeout(() => silence.resolve("silent"), PATIENCE_MS);
+  const patience = isExpected ? undefined : new Alarm(PATIENCE_MS, () => silence.resolve("silent"));
   const parts: Uint8Array<ArrayBuffer>[] = [];
   try {
     for (let total = 0;;) {
@@ -23,7 +24,7 @@ export async function pipedInput(isExpected: boolean): Promise<string> {
         );
         break;
       }
-      clearTimeout(patience);
+      patience?.stop();
       parts.push(buffer.slice(0, read));
       total += read;
       if (total > MOST_BYTES) {
@@ -31,8 +32,8 @@ export async function pipedInput(isExpected: boolean): Promise<string> {
       }
     }
   } finally {
-    clearTimeout(notice);
-    clearTimeout(patience);
+    notice.stop();
+    patience?.stop();
   }
   if (parts.length === 0) return "";
   const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");

@@ -1,3 +1,4 @@
+import { Alarm } from "../record/alarm.ts";
 import type { ModelStep } from "../record/model-step.ts";
 import type { Observer, RunEvent } from "../record/recorder.ts";
 import type { Step } from "../record/run.ts";
@@ -24,7 +25,7 @@ export class Progress {
   readonly #answeredAt = new WeakMap<Step, number>();
   #style = stderr.style;
   #reply: MarkdownStream | undefined;
-  #reminder: ReturnType<typeof setInterval> | undefined;
+  #reminder: Alarm | undefined;
   /** Lines kept back while a question is on the screen. */
   #held: string[] | undefined;
   #leftOut: string | undefined;
@@ -61,14 +62,16 @@ export class Progress {
   }
 
   stop(): void {
-    clearInterval(this.#reminder);
+    this.#reminder?.stop();
     this.#area.stop();
   }
 
   #start(): void {
     if (stderr.canRedraw) return this.#area.start();
-    this.#reminder = setInterval(() => this.#print(this.#waits()), REMINDER_MS);
-    Deno.unrefTimer(this.#reminder);
+    this.#reminder = new Alarm(REMINDER_MS, () => {
+      this.#print(this.#waits());
+      this.#start();
+    });
   }
 
   #hear(event: RunEvent): void {

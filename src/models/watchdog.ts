@@ -1,3 +1,5 @@
+import { Alarm } from "../record/alarm.ts";
+
 /** Some servers send only keep-alives while their model thinks, so those count, but for this many silences. */
 const MOST_IDLE_SILENCES = 5;
 /** After a whole reply only its usage may still come. */
@@ -8,12 +10,12 @@ export class Watchdog {
   readonly #stop = new AbortController();
   readonly #abort = (): void => this.#stop.abort();
   readonly signal = this.#stop.signal;
-  #timer: ReturnType<typeof setTimeout>;
+  readonly #alarm: Alarm;
   #written = 0;
   #wroteAt = performance.now();
 
   constructor(private silenceMs: number, private cancel: AbortSignal) {
-    this.#timer = setTimeout(this.#abort, silenceMs);
+    this.#alarm = new Alarm(silenceMs, this.#abort);
     cancel.addEventListener("abort", this.#abort);
     if (cancel.aborted) this.#abort();
   }
@@ -23,14 +25,13 @@ export class Watchdog {
     const now = performance.now();
     if (written > this.#written) [this.#written, this.#wroteAt] = [written, now];
     const patience = isWhole ? Math.min(LINGER_MS, this.silenceMs) : this.silenceMs;
-    clearTimeout(this.#timer);
     const left = Math.min(patience, this.#wroteAt + MOST_IDLE_SILENCES * this.silenceMs - now);
-    if (left > 0) this.#timer = setTimeout(this.#abort, left);
+    if (left > 0) this.#alarm.set(left);
     else this.#abort();
   }
 
   [Symbol.dispose](): void {
-    clearTimeout(this.#timer);
+    this.#alarm.stop();
     this.cancel.removeEventListener("abort", this.#abort);
   }
 }

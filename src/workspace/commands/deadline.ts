@@ -1,3 +1,4 @@
+import { Alarm } from "../../record/alarm.ts";
 import type { CommandOptions, CommandResult } from "../shell.ts";
 
 type Deadline = Pick<CommandResult, "stoppedBy"> & Disposable;
@@ -10,11 +11,11 @@ export function deadline({ timeoutMs, signal }: CommandOptions, stop: () => void
     stop();
   };
   const cancel = stopFor("cancel");
-  const timer = setTimeout(stopFor("timeout"), timeoutMs);
+  const alarm = new Alarm(timeoutMs, stopFor("timeout"));
   signal.addEventListener("abort", cancel);
   const limit: Deadline = {
     [Symbol.dispose](): void {
-      clearTimeout(timer);
+      alarm.stop();
       signal.removeEventListener("abort", cancel);
     },
   };

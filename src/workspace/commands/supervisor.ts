@@ -1,3 +1,4 @@
+import { Alarm } from "../../record/alarm.ts";
 import { attempt, Failed } from "../../record/failure.ts";
 import type { Environment } from "../../settings/folders.ts";
 import type { CommandOptions, CommandResult } from "../shell.ts";
@@ -37,10 +38,10 @@ export class Supervisor {
 
   static async start(root: string, programs: Programs, launch: Launch): Promise<Supervisor> {
     const supervisor = new Supervisor(programs, launch);
-    const timer = setTimeout(() => supervisor.stop(), START_MS);
+    const alarm = new Alarm(START_MS, () => supervisor.stop());
     const path = launch.environment.PATH ?? programs.path;
     const { note } = await supervisor.#exchange((token) => supervisorScript(token, root, path));
-    clearTimeout(timer);
+    alarm.stop();
     if (note === READY) return supervisor;
     const complaint = await new Response(supervisor.#child.stderr).text();
     throw new Failed("UNAVAILABLE", `The shell did not start: ${complaint.trim() || "it did not answer"}`);
@@ -82,8 +83,8 @@ export class Supervisor {
     this.isAlive = false;
     this.#input.close().catch(() => {});
     // A command may have frozen the shell.
-    const timer = setTimeout(() => attempt(() => Deno.kill(-this.#child.pid, "SIGKILL")), STOP_MS);
-    const ended = this.#ended.then(() => clearTimeout(timer));
+    const alarm = new Alarm(STOP_MS, () => attempt(() => Deno.kill(-this.#child.pid, "SIGKILL")));
+    const ended = this.#ended.then(() => alarm.stop());
     if (this.#hasPipe) await ended;
   }
 
