@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { failureOf, isPermitted, UsageError } from "../record/failure.ts";
+import { join } from "../record/path.ts";
 import { Secrets } from "../record/secrets.ts";
 import { DEMO_FILES } from "../replay/demo-script.ts";
 import { mergeConfigs } from "../settings/config.ts";

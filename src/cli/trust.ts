@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { UsageError } from "../record/failure.ts";
+import { basename } from "../record/path.ts";
 import type { Claim } from "../settings/claim.ts";
 import { printable } from "../settings/survey.ts";
 import type { TrustStore } from "../settings/trust-store.ts";

@@ -1,6 +1,6 @@
-import { dirname, join, relative, resolve } from "node:path";
 import { failureOf, UsageError } from "../record/failure.ts";
 import { randomHex } from "../record/hash.ts";
+import { dirname, join, relative, resolve } from "../record/path.ts";
 import { resolvePath } from "../workspace/paths.ts";
 import { dataFolder, entryAt, makeDataFolder, ownFolder } from "../workspace/root.ts";
 import { stdout } from "./output.ts";
@@ -47,8 +47,8 @@ function exportsFolder(root: string): string {
 }
 
 function chosenPath(root: string, out: string, name: string): string {
-  const isFolder = /[\\/]$/.test(out) || entryAt(resolvePath(root, resolve(out)))?.isDirectory;
-  const path = isFolder ? resolve(out, name) : resolve(out);
+  const isFolder = /[\\/]$/.test(out) || entryAt(resolvePath(root, resolve(Deno.cwd(), out)))?.isDirectory;
+  const path = isFolder ? resolve(Deno.cwd(), out, name) : resolve(Deno.cwd(), out);
   requireReach(path, `Cannot write ${path}`);
   if (relative(dataFolder(root), dirname(resolvePath(root, path))) === "") {
     throw new UsageError(`Cannot write ${path}: the history is kept there. Name another file with --out.`);

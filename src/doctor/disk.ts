@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { join } from "node:path";
+import { join } from "../record/path.ts";
 import type { Health } from "../store/health.ts";
 import { size } from "../views/format.ts";
 import { dataFolder, entryAt } from "../workspace/root.ts";

@@ -1,7 +1,7 @@
-import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 import { Failed } from "../record/failure.ts";
+import { basename } from "../record/path.ts";
 import { isTimeout, tooSlow } from "./faults.ts";
 import { httpLink } from "./http.ts";
 import {

@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
 import { attempt, Failed } from "../record/failure.ts";
+import { dirname } from "../record/path.ts";
 import { tooLarge } from "./faults.ts";
 import { ProcessGroup, type Program } from "./process-group.ts";
 import { deserializeMessage, serializeMessage, StdioClientTransport, type Transport } from "./sdk.ts";

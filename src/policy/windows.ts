@@ -1,6 +1,6 @@
 // cmd and PowerShell are not parsed, so nothing in them is known to be safe. Splitting them into words is
 // enough to see a wipe or a refused command.
-import { posix, win32 } from "node:path";
+import { posix, windowsPath } from "../record/path.ts";
 import type { Decision } from "../record/tool-step.ts";
 import type { Rules } from "./action.ts";
 import { DEEPEST_NESTING } from "./shell/script.ts";
@@ -85,10 +85,10 @@ function locate(folder: string | undefined, spelled: string, rules: Rules): stri
   const path = spelled.replace(HOME, () => rules.home ?? "/root").replace(HERE, ".")
     .replace(SYSTEM_DRIVE, (drive) => `${drive.length === 2 ? drive : "C:"}\\`);
   if (/[$%]/.test(path)) return undefined;
-  if (/^[a-z]:/i.test(path)) return win32.normalize(path).replace(/(?<!:)\\$/, "");
-  if (folder === undefined && !win32.isAbsolute(path)) return undefined;
+  if (/^[a-z]:/i.test(path)) return windowsPath().normalize(path).replace(/(?<!:)\\$/, "");
+  if (folder === undefined && !windowsPath().isAbsolute(path)) return undefined;
   const start = folder ?? rules.root;
   return isWindows || /^[a-z]:/i.test(start)
-    ? win32.resolve(start, path)
+    ? windowsPath().resolve(start, path)
     : posix.resolve(start, path.replaceAll("\\", "/"));
 }

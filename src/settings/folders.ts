@@ -1,4 +1,4 @@
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join } from "../record/path.ts";
 
 export type Environment = Record<string, string>;
 

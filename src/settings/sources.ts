@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join } from "../record/path.ts";
 import { Secrets } from "../record/secrets.ts";
 import type { ConfigFiles } from "./config.ts";
 import { configFolder, type Environment } from "./folders.ts";

@@ -1,6 +1,6 @@
-import { dirname, join } from "node:path";
 import { failureOf, UsageError } from "../record/failure.ts";
 import { randomHex, sha256 } from "../record/hash.ts";
+import { dirname, join } from "../record/path.ts";
 import type { Claim } from "./claim.ts";
 import { configFolder, type Environment } from "./folders.ts";
 

@@ -1,7 +1,7 @@
 // A run is going on while a file named for it is locked. The system drops the lock when its process
 // dies, however it dies.
-import { join } from "node:path";
 import { attempt } from "../record/failure.ts";
+import { join } from "../record/path.ts";
 import type { Release } from "./engine.ts";
 
 const LOCK_NAME = /^[0-9a-f]{32}\.lock$/;

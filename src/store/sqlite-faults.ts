@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
 import { attempt, Failed, failureOf, UsageError } from "../record/failure.ts";
+import { dirname } from "../record/path.ts";
 import { Damage } from "./engine.ts";
 
 // node:sqlite gives many of its errors no code, only SQLite's words.

@@ -1,7 +1,7 @@
 // Opening history's file: first so that nothing changes, and for writing only once its format is known.
-import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Failed, failureOf } from "../record/failure.ts";
+import { dirname } from "../record/path.ts";
 import { entryAt } from "../workspace/root.ts";
 import { Damage } from "./engine.ts";
 import { BUSY, CANNOT_WRITE } from "./sqlite-faults.ts";

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import type { StatementSync } from "node:sqlite";
+import { join } from "../record/path.ts";
 import type { Engine, Release } from "./engine.ts";
 import { isRunLocked, lockRun, removeStaleLocks } from "./run-locks.ts";
 import { type Query, type Sql, sql } from "./sql.ts";

@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from "ignore";
-import { join } from "node:path";
+import { join } from "../record/path.ts";
 import { entryAt } from "./root.ts";
 import { textIfAny } from "./text-file.ts";
 

@@ -1,5 +1,5 @@
-import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { Failed } from "../record/failure.ts";
+import { basename, dirname, join, parse, relative, resolve, sep } from "../record/path.ts";
 import { entryAt } from "./root.ts";
 
 const MOST_LINKS = 40;

@@ -1,5 +1,5 @@
-import { dirname, join } from "node:path";
 import { attempt, Failed } from "../record/failure.ts";
+import { dirname, join } from "../record/path.ts";
 
 const DATA_FOLDER = ".ivralo";
 

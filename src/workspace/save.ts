@@ -1,6 +1,6 @@
-import { basename, dirname, join } from "node:path";
 import { attempt, Failed, failureOf } from "../record/failure.ts";
 import { randomHex } from "../record/hash.ts";
+import { basename, dirname, join } from "../record/path.ts";
 import { entryAt } from "./root.ts";
 
 const WRITE_BITS = 0o222;

@@ -1,7 +1,7 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { basename, dirname } from "node:path";
 import { attempt, Failed, failureOf } from "../record/failure.ts";
 import { fold } from "../record/fold.ts";
+import { basename, dirname } from "../record/path.ts";
 
 const LARGEST_FILE_BYTES = 256 * 2 ** 20;
 

@@ -1,6 +1,6 @@
-import { basename, join, sep } from "node:path";
 import picomatch from "picomatch/posix.js";
 import { attempt, Failed } from "../record/failure.ts";
+import { basename, join, sep } from "../record/path.ts";
 import { Ignored } from "./ignored.ts";
 import type { Pace } from "./pace.ts";
 import { workspacePath } from "./paths.ts";

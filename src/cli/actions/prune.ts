@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { UsageError } from "../../record/failure.ts";
+import { join } from "../../record/path.ts";
 import { planPruning, prune as pruneRuns, type Pruning, type Selection } from "../../store/prune.ts";
 import { localTime, plural, size } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join } from "../../record/path.ts";
 import type { Engine } from "../../store/engine.ts";
 import type { Health } from "../../store/health.ts";
 import { History } from "../../store/history.ts";

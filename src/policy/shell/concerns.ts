@@ -1,5 +1,5 @@
 // What keeps a command from being known only to read the workspace.
-import { posix } from "node:path";
+import { posix } from "../../record/path.ts";
 import { holds, isInHistory, isSecretFile, isSecretFileName, pathBelow } from "../paths.ts";
 import type { Disk } from "./disk.ts";
 import { gitReads, splitGit } from "./git.ts";

@@ -1,5 +1,5 @@
 // What no approval allows of a POSIX command: wipes, and changes to the files that steer ivralo and git.
-import { posix } from "node:path";
+import { posix } from "../../record/path.ts";
 import type { Decision } from "../../record/tool-step.ts";
 import { refuse } from "../action.ts";
 import { pathBelow } from "../paths.ts";

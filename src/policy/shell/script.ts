@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import {
   type AndOr,
   type Command,
@@ -8,6 +7,7 @@ import {
   type SyntaxNode,
   type Word,
 } from "unbash";
+import { posix } from "../../record/path.ts";
 import type { Disk } from "./disk.ts";
 import { namesPrintedBy } from "./find.ts";
 import { type Arg, expandWord, type Folder, plain, programName, unknown, valueOf } from "./words.ts";

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import type { Confinement } from "../../policy/action.ts";
+import { join } from "../../record/path.ts";
 import { waitAtMost } from "../../record/wait.ts";
 import type { CommandOptions, CommandResult, Shell, ShellSettings } from "../shell.ts";
 import { deadline } from "./deadline.ts";

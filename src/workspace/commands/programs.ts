@@ -1,4 +1,4 @@
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join } from "../../record/path.ts";
 import type { Environment } from "../../settings/folders.ts";
 import { isWithin, resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";

@@ -1,7 +1,7 @@
 // The index is a cache in .ivralo/index.db. Whatever is wrong with it, the mend is to make it again.
-import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Failed } from "../../record/failure.ts";
+import { join } from "../../record/path.ts";
 import type { Pace } from "../pace.ts";
 import { entryAt, makeDataFolder } from "../root.ts";
 

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { attempt } from "../../record/failure.ts";
+import { join } from "../../record/path.ts";
 import { isWithin } from "../paths.ts";
 import { dataFolder, entryAt } from "../root.ts";
 import { isWritable, type Layout, movableParents } from "./layout.ts";

@@ -1,5 +1,5 @@
-import { basename, dirname, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
+import { basename, dirname, join } from "../../record/path.ts";
 import { resolvePath } from "../paths.ts";
 import { entryAt } from "../root.ts";
 

@@ -1,7 +1,7 @@
 // A file that does not exist cannot be mounted read-only, and neither can a link. Stand-ins for them would
 // litter the workspace and its commits. So what a command puts in such a place is moved away when it ends.
-import { basename, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
+import { basename, join } from "../../record/path.ts";
 import { entryAt, makeDataFolder } from "../root.ts";
 import type { SetAside } from "../shell.ts";
 import { isWritable, type Layout } from "./layout.ts";

@@ -1,5 +1,5 @@
-import { dirname, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
+import { dirname, join } from "../../record/path.ts";
 import { configFolder, CREDENTIALS, homeFolder } from "../../settings/folders.ts";
 import { isWithin, resolvePath } from "../paths.ts";
 import { dataFolder } from "../root.ts";

@@ -1,5 +1,5 @@
-import { basename, join } from "node:path";
 import { attempt } from "../../record/failure.ts";
+import { basename, join } from "../../record/path.ts";
 import { cacheFolder, type Environment, homeFolder } from "../../settings/folders.ts";
 
 /** Tools that keep their cache outside XDG_CACHE_HOME, at least on macOS. */

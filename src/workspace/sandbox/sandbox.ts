@@ -1,5 +1,5 @@
-import { delimiter, dirname, join } from "node:path";
 import { attempt, Failed } from "../../record/failure.ts";
+import { delimiter, dirname, join } from "../../record/path.ts";
 import { configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
 import type { Programs } from "../commands/programs.ts";
 import type { Launch } from "../commands/supervisor.ts";
