@@ -149,8 +149,13 @@ Deno.test("Ctrl-C ends a wait", async () => {
 Deno.test("a local model may be silent for minutes, but not for ten", async () => {
   for (const [minutes, code] of [[2, undefined], [9, undefined], [10, "TIMEOUT"]]) {
     for (const env of ["env", "ollamaEnv"]) {
-      using _clock = Object.assign(mock.timers, { [Symbol.dispose]: () => mock.timers.reset() });
+      using _clock = { [Symbol.dispose]: () => (mock.timers.reset(), mock.restoreAll()) };
       mock.timers.enable({ apis: ["setTimeout"] });
+      mock.method(AbortSignal, "timeout", (ms) => {
+        const timeout = new AbortController();
+        setTimeout(() => timeout.abort(), ms);
+        return timeout.signal;
+      });
       await using model = scriptedModel([() => (mock.timers.tick(minutes * 60_000), says("at last"))]);
       assert.equal((await exchange(model[env])).failure?.code, code);
     }
