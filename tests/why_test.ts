@@ -36,6 +36,15 @@ derived  27,600  (The Q1 total was 27,600)
   assert.equal((await project.ivralo(["why", "4,120"])).code, 1);
 });
 
+Deno.test("a short statement is checked, and a heading or a word of thanks is not", async () => {
+  await using project = await tempProject({ "notes.txt": "The database is PostgreSQL.\n" });
+  const answer = "All done.\n\n| Part | Product name |\n|---|---|\n\nThe database is MySQL.";
+  await project.run([calls("read_file", { path: "notes.txt" }), says(answer)]);
+  const [claim, ...others] = (await project.json(["why"])).claims;
+  assert.deepEqual([claim.text, claim.verdict, others], ["The database is MySQL.", "unsupported", []]);
+  assert.equal(claim.nearest.text, "The database is PostgreSQL.");
+});
+
 Deno.test("--json gives the places, and the same for an export on another machine", async () => {
   await using project = await tempProject({ "sales.csv": SALES });
   await project.run([readsSales, says("North sold 19.75k in Q2.")]);

@@ -14,6 +14,8 @@ const CROWDING = 0.25;
 const LEAST_SCORE = 0.1;
 /** Operands are not tried whose score is less than this share of the best. */
 const LEAST_SHARE_OF_BEST = 0.4;
+/** A whole column is tried without the words, for a result that has at most this chance of being luck. */
+const MOST_LUCK_UNPOINTED = 0.001;
 const MOST_TERMS_WRITTEN = 8;
 
 interface Derivation {
@@ -31,10 +33,13 @@ export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Poin
 
   for (const wantsCue of [true, false]) {
     const luck = new Map<Operation, number>();
-    for (const { operands, score } of sets) {
-      if (score < leastScore) break;
+    for (const { operands, score, isWhole, isPartFirst } of sets) {
+      const isSureAnyway = isWhole && chance * (wantsCue ? 1 : UNCUED_COST) <= MOST_LUCK_UNPOINTED;
+      if (score < leastScore && !isSureAnyway) continue;
       for (const [operation, isCued] of operations) {
-        if (isCued !== wantsCue || !suits(operation, operands)) continue;
+        if (isCued !== wantsCue || operation.isPartFirst !== isPartFirst || !suits(operation, operands)) {
+          continue;
+        }
         const spent = luck.get(operation) ?? 0;
         luck.set(operation, spent + chance * (isCued ? 1 : UNCUED_COST));
         if (spent + (isCued ? 0 : chance * UNCUED_COST) > MOST_LUCK) continue;

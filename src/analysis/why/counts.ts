@@ -8,6 +8,8 @@ import { plain } from "./words.ts";
 const MOST_OUTPUTS = 3;
 const COUNTED =
   /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
+/** All the lines of a file are so many rows or entries, but not so many matches or times. */
+const PARTS_OF_A_FILE = /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|satir|kayit|dosya)/;
 
 interface Count {
   lines: Line[];
@@ -40,9 +42,10 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
     const lines = linesAt(indexes).filter((line) => !isExitStatus(line));
     const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
     const isListing = lines[0]?.output.tool !== "read_file" && lines[0]?.output.tool !== "read_url";
-    if (countsLines(claimed, sentence) || isTable || isListing && noun.length > 0) {
-      counts.push(["lines", lines]);
-    }
+    const countsAll = isListing && !/^cat /.test(lines[0]?.output.subject ?? "")
+      ? countsLines(claimed, sentence) || noun.length > 0
+      : PARTS_OF_A_FILE.test(after);
+    if (countsAll) counts.push(["lines", lines]);
     if (isTable) counts.push(["rows under the heading", lines.slice(1)]);
     if (/file|dosya/.test(after)) {
       counts.push(["files", [...new Map(lines.map((line) => [line.file, line])).values()]]);

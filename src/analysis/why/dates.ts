@@ -35,7 +35,7 @@ const FORMS = [
   `(?<day>[0-3]?\\d)[./](?<month>[0-3]?\\d)[./]${YEAR}`,
   `${DAY}(?: of |[ /-])${MONTH}(?:\\.?,?[ /-]${YEAR})?`,
   `${MONTH}\\.? {1,2}${DAY}(?:,? ${YEAR})?`,
-  `${MONTH},? ${YEAR}`,
+  `${MONTH}(?:,| of)? ${YEAR}`,
 ];
 
 let patterns: { anyMonth: RegExp; forms: RegExp[]; months: RegExp[] } | undefined;

@@ -13,6 +13,8 @@ import { isNumeric, plain, wordsIn } from "./words.ts";
 
 /** A sentence with fewer words than this, such as "Done.", claims nothing that could be checked. */
 const FEWEST_WORDS = 3;
+/** One word fewer is enough where it says what something is: "The database is MySQL." */
+const STATES = /\b(?:is|are|was|were|uses?|has|have)\b|: \S/;
 /** A quoted claim with no more words than this besides its number, such as "30 seconds", is that number. */
 const MOST_WORDS_WITH_A_NUMBER = 1;
 const TELLS_OF_EDIT =
@@ -36,7 +38,8 @@ export class Examiner {
     if (sentence.isAside) return [];
     const figures = claimedFigures(sentence);
     if (figures.length > 0) return figures.map((figure) => this.#number(sentence, figure));
-    const saysEnough = wordsIn(sentence.text).length >= FEWEST_WORDS || claimsSuccess(sentence.text);
+    const fewest = STATES.test(sentence.text) ? FEWEST_WORDS - 1 : FEWEST_WORDS;
+    const saysEnough = wordsIn(sentence.text).length >= fewest || claimsSuccess(sentence.text);
     return saysEnough && !sentence.text.endsWith(":") ? [this.claimAt(sentence)] : [];
   }
 

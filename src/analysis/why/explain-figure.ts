@@ -67,7 +67,7 @@ function explainAsDerived(
   if (!isAmount(claimed) || isLineReference(sentence, claimed)) return undefined;
   const scoreToBeat = best?.score ?? 0;
   const derivation = scoreToBeat < CONVINCING ? derive(claimed, sentence, pointer) : undefined;
-  if (derivation && derivation.score > scoreToBeat) {
+  if (derivation && (!best || derivation.score > scoreToBeat)) {
     const sources = [...Map.groupBy(derivation.operands, ({ line }) => line)]
       .map(([line, operands]) => cite(line, operands.map(({ figure }) => figure)));
     return { verdict: "derived", sources, formula: derivation.formula };

@@ -4,6 +4,8 @@ import type { Evidence } from "./evidence.ts";
 import { claimsSuccess, showsFailure } from "./outcomes.ts";
 import { cite, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
+import { swapsAWord } from "./swaps.ts";
+import { findSwitch } from "./switches.ts";
 import { hasAnyWord, matchingWords, plain, wordsIn } from "./words.ts";
 
 /** The share of a sentence's words that its sources must have between them. */
@@ -13,22 +15,26 @@ const LEAST_ON_ONE_LINE = 0.2;
 /** A further line is cited only for adding this share. */
 const LEAST_GAIN = 0.08;
 const NEGATED = /(?:\b(?:not|never|cannot|no longer)|n['’]t)\b(?! only)(?=((?: \w+){1,2}))/g;
+const NOT_IN_CODE = /![\w(=]/;
 const MOST_SOURCES = 3;
 
 export function explainWords(sentence: string, terms: Terms, evidence: Evidence): Support {
   const isSuccess = claimsSuccess(sentence);
   const pointer = new Pointer(evidence.shown, terms);
   const citeWords = (line: Line): Citation => cite(line, matchingWords(line.text, [...terms.keys()]));
-  const sources = covering(pointer, (line) => !isSuccess || !showsFailure(line));
+  const setting = findSwitch(sentence, terms, evidence.shown);
+  const sources = setting ? [setting.line] : covering(pointer, (line) => !isSuccess || !showsFailure(line));
   const [best] = sources;
-  if (best && isDenial(sentence, best.text)) {
+  if (best && (setting ? !setting.agrees : isDenial(sentence, best.text) || swapsAWord(sentence, sources))) {
     return { verdict: "unsupported", sources: [], nearest: { ...citeWords(best), shortfall: "differs" } };
   }
   if (best) return { verdict: "found", sources: sources.map(citeWords) };
 
   // "Make all tests pass" is no reason to believe that they do.
   const given = isSuccess ? [] : covering(new Pointer(evidence.given, terms));
-  if (given.length > 0) return { verdict: "from_prompt", sources: given.map(citeWords) };
+  if (given.length > 0 && !swapsAWord(sentence, given)) {
+    return { verdict: "from_prompt", sources: given.map(citeWords) };
+  }
 
   for (const [shortfall, corpus] of evidence.excluded) {
     const [line] = covering(new Pointer(corpus, terms));
@@ -42,7 +48,7 @@ export function explainWords(sentence: string, terms: Terms, evidence: Evidence)
 /** Whether one text has a "not" before a word that the other has with none. */
 function isDenial(a: string, b: string): boolean {
   const denies = (text: string, other: string): boolean =>
-    negatedStems(other).length === 0 && hasAnyWord(other, negatedStems(text));
+    negatedStems(other).length === 0 && !NOT_IN_CODE.test(other) && hasAnyWord(other, negatedStems(text));
   return denies(a, b) || denies(b, a);
 }
 

@@ -9,6 +9,8 @@ export interface Operation {
   isPercent?: true;
   /** It takes two operands in either order; the others take any number. */
   isOrdered?: true;
+  /** It takes a whole column, and sets the first operand against all of them. */
+  isPartFirst?: true;
   /** The result has no unit, so it cannot be in thousands or millions. */
   isRatio?: true;
   apply(values: number[]): number;
@@ -49,6 +51,14 @@ const OPERATIONS: Operation[] = [
     isRatio: true,
     apply: ([a = 0, b = 0]) => a / b * 100,
     write: ([a, b]) => `${a} / ${b} × 100`,
+  },
+  {
+    cue: /share|% of|percent of|of (?:the )?(?:total|all)|payi/,
+    isPartFirst: true,
+    isPercent: true,
+    isRatio: true,
+    apply: (values) => (values[0] ?? 0) / sum(values) * 100,
+    write: (terms) => `${terms[0]} / (${terms.join(" + ")}) × 100`,
   },
   {
     cue: /ratio|proportion|times|\dx\b|\bper\b|\beach\b|fraction|oran|\bkat|basina/,

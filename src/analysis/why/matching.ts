@@ -1,7 +1,7 @@
 // Finds the lines that hold a claimed figure.
 import type { Corpus } from "./corpus.ts";
 import { labelsOf } from "./labels.ts";
-import { namesOtherColumn, namesOtherRow } from "./mix-ups.ts";
+import { namesOtherColumn, namesOtherRow, namesOtherYear, signsClash } from "./mix-ups.ts";
 import { type Figure, isYear, numberWordsIn, significantDigits, wordsFor } from "./numbers.ts";
 import { claimsSuccess, outcomesAgree, outcomesClash, showsFailure } from "./outcomes.ts";
 import { figuresOn, type Line } from "./outputs.ts";
@@ -55,12 +55,15 @@ export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer
     }
     const isAbout = isAlone || isDistinctive(claimed, how) || labelScore > 0 ||
       pointer.touches(index) && pointer.score(index) >= LEAST_SCORE[how] ||
-      how !== "converted" && isSameMeasure(claimed, figure) ||
+      isSameMeasure(claimed, figure) && (how !== "converted" || isDistinctive(claimed)) ||
       how === "exact" &&
         (cannotShareWords(claimed, sentence, line, pointer) ||
           outcomesAgree(sentence, claimed, line, figure));
     const isSource = isAbout && !namesOtherColumn(claimed, figure, index, pointer) &&
-      !pointer.best.slice(0, MOST_RIVALS).some((rival) => namesOtherRow(index, rival, pointer));
+      !signsClash(sentence, claimed, line, figure) &&
+      !pointer.best.slice(0, MOST_RIVALS).some((rival) =>
+        namesOtherRow(index, rival, pointer) || namesOtherYear(sentence, claimed, index, rival, pointer)
+      );
     return { line, figure, score, objection: isSource ? undefined : "other_subject" };
   }
 
@@ -98,7 +101,8 @@ export function standsPlainly(claimed: Claimed, sentence: string, stems: string[
     const line = corpus.lines[index];
     return line && (isDistinctive(claimed) || hasAnyWord(line.text, stems)) &&
       figuresOn(line).some((seen) =>
-        likeness(claimed, seen) === "exact" && !outcomesClash(sentence, claimed, line, seen)
+        likeness(claimed, seen) === "exact" && !outcomesClash(sentence, claimed, line, seen) &&
+        !signsClash(sentence, claimed, line, seen)
       ) && !(isSuccess && showsFailure(line));
   });
 }

@@ -20,6 +20,8 @@ export interface Quantity extends Written {
   unit: string;
   /** Has a minus sign, or the brackets of accounts. */
   negative: boolean;
+  /** By its digits and the words beside it. */
+  isYear?: boolean;
 }
 
 /** A quantity, a date, or a code that means nothing unless it is whole: a version, a time, an address. */
@@ -57,6 +59,12 @@ const PERCENT = /^ ?(?:%|percent(?:age points?)?\b|per cent\b)/;
 const NAME_BEFORE = new RegExp(`[${LETTERS}_]$`);
 const PREFIX_BEFORE = /(?:^|[^a-z])(?:v|usd|eur|gbp|rmb|cny|inr|jpy|chf|try|tl|rs|fy)$|@t$/;
 const NAME_AFTER = /^(?:[a-z]+\d|_)/;
+/** Four digits are an amount beside one of these. */
+const AMOUNT_BEFORE = /(?:[$€£₺+]|\b(?:is|was|are|were|totals?|sum|toplam):? )$/;
+const AMOUNT_AFTER = /^ ?(?:ms|[kmg]i?b|bytes|lines|rows|tests|files)\b/;
+/** Below 1900 they are a year only beside one of these. */
+const YEAR_BEFORE = /\b(?:in|since|until|year) $|\($/;
+const YEAR_AFTER = /^(?:['’][dt][ae]| yil|s\b)/;
 
 /** Whether a text writes one and a half as `1,5`. */
 export function hasDecimalComma(text: string): boolean {
@@ -91,9 +99,16 @@ export function figuresIn(text: string, decimalComma = hasDecimalComma(text)): F
       scale: SCALES[scale.replace(/^[ -]|s$|(?<=milyon|milyar).*/g, "")] ?? 1,
       unit: isPercent ? "%" : /^[ -]?([a-z]+)/.exec(after.slice(scale.length))?.[1] ?? "",
       negative: /(?<!\w)[-−][$€£₺]?$/.test(before) || /\([$€£₺]?$/.test(before) && /^%?\)/.test(after),
+      isYear: !scale && !isPercent && readsAsYear(digits, before, after),
     });
   }
   return figures.sort((a, b) => a.start - b.start);
+}
+
+function readsAsYear(digits: string, before: string, after: string): boolean {
+  if (!/^(?:1\d|20)\d\d$/.test(digits)) return false;
+  if (AMOUNT_BEFORE.test(before) || AMOUNT_AFTER.test(after)) return false;
+  return Number(digits) >= 1900 || YEAR_BEFORE.test(before) || YEAR_AFTER.test(after);
 }
 
 /** Offsets stay the same. */
@@ -148,7 +163,7 @@ export function isQuantity(figure: Figure): figure is Quantity {
 }
 
 export function isYear(figure: Figure): boolean {
-  return /^(?:1[0-9]|20)\d\d$/.test(figure.text);
+  return isQuantity(figure) && figure.isYear === true;
 }
 
 export function isWhen(figure: Figure): boolean {

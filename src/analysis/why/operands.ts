@@ -1,6 +1,7 @@
 // Picks the numbers that the words of a claim point to, a few at a time and always from one output.
+import type { Corpus } from "./corpus.ts";
 import { labelsOf } from "./labels.ts";
-import { isAmount, type Quantity } from "./numbers.ts";
+import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { figuresOn, isExitStatus, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { isNumeric, wordsIn } from "./words.ts";
@@ -14,6 +15,10 @@ export interface Operands {
   operands: Operand[];
   /** How well the words point to them. */
   score: number;
+  /** They are a whole column, which is worth a try even where no word points to it. */
+  isWhole?: boolean;
+  /** They are a whole column, led by the row that the words point to. */
+  isPartFirst?: true;
 }
 
 /** So many of the lines that the words point to are tried. */
@@ -22,6 +27,9 @@ const MOST_NUMBERS_IN_A_ROW = 12;
 /** Columns are added up in so many of the outputs that the words point to, if they are no longer than this. */
 const MOST_TABLES = 3;
 const LONGEST_TABLE = 2000;
+/** So many rows above and below a number tell what its column holds. */
+const NEIGHBOURS = 3;
+const FIELD_START = /(?:^|[,|;:=\t]) ?$| {2}$/;
 /** Numbers of different columns are seldom combined. */
 const ACROSS_COLUMNS = 0.6;
 /** What is left of a number's score where the claim names other columns and not its own. */
@@ -32,6 +40,8 @@ const WORDINESS = 0.4;
 interface Cell extends Operand {
   /** Less than 1 where the claim names other columns. */
   weight: number;
+  /** The share of the claim's words that are in its key or heading, unless that is a period. */
+  named: number;
 }
 
 interface Row {
@@ -41,30 +51,47 @@ interface Row {
   focus: number;
 }
 
-function quantitiesOn(line: Line | undefined): Operand[] {
+function quantitiesOn(index: number, { lines }: Corpus): Operand[] {
+  const line = lines[index];
   if (!line || isExitStatus(line)) return [];
-  return figuresOn(line).filter(isAmount)
+  const figures = figuresOn(line);
+  // 1999 is no year in a column of amounts, unless it heads that column.
+  const isAmongAmounts = (column: number): boolean =>
+    line !== line.output.lines[0] && FIELD_START.test(line.text.slice(0, figures[column]?.start)) &&
+    figures.filter(isYear).length === 1 &&
+    lines.slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS + 1).some((other) =>
+      other?.output === line.output && !isExitStatus(other) && figuresOn(other).length === figures.length &&
+      isAmount(figuresOn(other)[column]!)
+    );
+  return figures.filter((figure, column) => !isYear(figure) || isAmongAmounts(column)).filter(isQuantity)
     .slice(0, MOST_NUMBERS_IN_A_ROW).map((figure) => ({ line, figure }));
 }
 
 function rowAt(index: number, pointer: Pointer): Row {
   const line = pointer.corpus.lines[index];
-  const operands = quantitiesOn(line);
-  const named = labelsOf(operands.map(({ figure }) => figure), index, pointer.corpus)
-    .map((label) => pointer.scoreOfText(label));
+  const operands = quantitiesOn(index, pointer.corpus);
+  const labels = labelsOf(operands.map(({ figure }) => figure), index, pointer.corpus);
+  const named = labels.map((label) => pointer.scoreOfText(label));
   const weights = named.map((score) => score >= Math.max(...named) / 2 ? 1 : OTHER_COLUMN);
   const words = wordsIn(line?.text ?? "").filter(({ stem }) => !isNumeric(stem));
   const others = words.filter(({ stem }) => !pointer.weights.has(stem));
   return {
     index,
-    cells: operands.map((operand, i) => ({ ...operand, weight: weights[i] ?? 1 })),
+    cells: operands.map((operand, i) => ({
+      ...operand,
+      weight: weights[i] ?? 1,
+      named: /\d/.test(labels[i] ?? "") ? 0 : named[i] ?? 0,
+    })),
     focus: 1 - WORDINESS * others.length / (words.length + 1),
   };
 }
 
 export function* operandSets(pointer: Pointer): Generator<Operands> {
   const { lines } = pointer.corpus;
-  const tables = pointer.bestOutputs(MOST_TABLES).filter(({ length }) => length <= LONGEST_TABLE);
+  // "The total is 27,600" has no word of its table, so the latest outputs make up the number.
+  const tables = pointer.bestOutputs(MOST_TABLES, { orLatest: true }).filter(({ length }) =>
+    length <= LONGEST_TABLE
+  );
   // A table's totals often have no label, and so none of the claim's words.
   const unlabelled = tables.flat().filter((index) => !/[a-z]/i.test(lines[index]?.text ?? ""));
   const scoreOf = ({ index, focus }: Row): number => pointer.score(index) * focus;
@@ -116,7 +143,7 @@ function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
   const rows = indexes
     .map((index) => ({
       index,
-      cells: quantitiesOn(pointer.corpus.lines[index]),
+      cells: quantitiesOn(index, pointer.corpus),
       stems: pointer.stemsOn(index),
     }))
     .filter(({ cells }) => cells.length > 0);
@@ -124,6 +151,7 @@ function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
   const width = rows[rows.length >> 1]?.cells.length;
   const regular = rows.filter(({ cells }) => cells.length === width);
   const pointedAt = rows.filter(({ stems }) => stems.length > 0);
+  const [bestRow] = pointer.bestOf(pointedAt.map(({ index }) => index), 1);
   const groups = [rows, regular, regular.slice(0, -1), pointedAt, ...named, ...blocksOf(rows)];
   for (const group of new Map(groups.map((each) => [each.map(({ index }) => index).join(), each])).values()) {
     const last = group.at(-1);
@@ -134,7 +162,13 @@ function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
     for (let column = -1;; column--) {
       const operands = group.flatMap((row) => row.cells.at(column) ?? []);
       if (operands.length < group.length) break;
-      yield { operands, score: score * focus * (cells.at(column)?.weight ?? 1) };
+      const isWhole = group.length === regular.length && group.every((row, i) => row === regular[i]);
+      const { weight = 1, named = 0 } = cells.at(column) ?? {};
+      yield { operands, score: Math.max(score * focus * weight, isWhole ? named : 0), isWhole };
+      const part = operands.find(({ line }) => line === pointer.corpus.lines[bestRow ?? -1]);
+      if (!isWhole || !part) continue;
+      const others = operands.filter((operand) => operand !== part);
+      yield { operands: [part, ...others], score: score * focus * weight, isPartFirst: true };
     }
   }
 }

@@ -100,15 +100,18 @@ export class Pointer {
     return best.findLastIndex((other) => this.score(other) >= this.score(index)) + 1;
   }
 
-  /** The lines of each of the `count` outputs that have the best lines. */
-  bestOutputs(count: number): number[][] {
+  /** The lines of each of the `count` outputs that have the best lines. Later outputs win ties. */
+  bestOutputs(count: number, { orLatest = false } = {}): number[][] {
     let end = 0;
     const ranges = this.corpus.outputs.map(({ lines: { length } }) => ({
       start: end,
       length,
       best: largest(this.#around.subarray(end, end += length)),
     }));
-    return ranges.filter(({ best }) => best > 0).reverse().sort((a, b) => b.best - a.best).slice(0, count)
+    return ranges.filter(({ best }) => orLatest || best > 0).reverse().sort((a, b) => b.best - a.best).slice(
+      0,
+      count,
+    )
       .map(({ start, length }) => Array.from({ length }, (_, i) => start + i));
   }
 }

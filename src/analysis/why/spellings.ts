@@ -5,8 +5,8 @@ import { type Figure, isYear, type Quantity, significantDigits } from "./numbers
 /** `converted` is in another scale or unit. */
 export type Likeness = "exact" | "converted" | "rounded";
 
-/** A claimed figure. It is `hedged` after a word such as "about". */
-export type Claimed = Figure & { hedged?: boolean };
+/** A claimed figure. It is `hedged` after a word such as "about", and `named` after one such as "React". */
+export type Claimed = Figure & { hedged?: boolean; named?: boolean };
 export type ClaimedQuantity = Quantity & { hedged?: boolean };
 
 /** Tables leave these off their numbers, and name them in a heading if at all. */
@@ -35,6 +35,8 @@ const UNITS: [names: RegExp, ...sizes: number[]][][] = [
 
 export function likeness(claimed: Claimed, seen: Figure): Likeness | undefined {
   if (claimed.kind === "quantity" && seen.kind === "quantity") return quantityLikeness(claimed, seen);
+  // React 18 is 18.2.0.
+  if (claimed.named && /^(\d+)\.\d+\.\d+$/.exec(seen.text)?.[1] === claimed.text) return "rounded";
   return isSameName(claimed, seen) ? "exact" : undefined;
 }
 

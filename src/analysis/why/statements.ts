@@ -28,6 +28,8 @@ const OFFER =
 const CLAUSE_END = /[,;(] ?(?!\d{3})|\b(?:and|but|while|whereas|ve|ama)\b/g;
 const HEDGE =
   /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|yaklasik|[~≈]) ?\W{0,3}$/;
+const NAME_BEFORE = /(?: [A-Z][\w.]+ |version |\bv)$/;
+const TABLE_RULE = /^\|[|:\s-]+$/;
 /** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, UTF-8. */
 const NAMES =
   /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|\b[A-Z][A-Za-z]*-\d[\d.]*/g;
@@ -40,12 +42,13 @@ export function sentencesOf(answer: string): Sentence[] {
   lines.forEach((line, n) => {
     const isFence = /^\s*(?:```|~~~)/.test(line);
     if (isFence) inCode = !inCode;
+    const isHeading = line.startsWith("#") || TABLE_RULE.test(lines[n + 1] ?? "");
     let from = inCode ? 0 : MARKER.exec(line)?.[0].length ?? 0;
     for (const end of sentenceEnds(line)) {
       const text = line.slice(from, end).trim();
       if (!text) continue;
       const start = offset + line.indexOf(text, from);
-      const isAside = inCode || isFence || line.startsWith("#") || text.endsWith("?") || OFFER.test(text);
+      const isAside = inCode || isFence || isHeading || text.endsWith("?") || OFFER.test(text);
       const listed = (): number[] => [itemsAfter(lines, n), itemsBefore(lines, n), itemsWithin(text)];
       sentences.push({ text, start, end: start + text.length, isAside, listed, decimalComma });
       from = end;
@@ -81,7 +84,7 @@ function countItems(lines: string[], n: number, direction: 1 | -1): number {
     if (Math.abs(i - n) > LONGEST_LIST) return 0;
     const item = ITEM.exec(line);
     if (!item && /^\S/.test(line)) break;
-    if (!item || /^[|:\s-]+$/.test(line) || /^\|[|:\s-]+$/.test(lines[i + 1] ?? "")) continue;
+    if (!item || /^[|:\s-]+$/.test(line) || TABLE_RULE.test(lines[i + 1] ?? "")) continue;
     indents.push(item[1]?.length ?? 0);
   }
   const outermost = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
@@ -98,7 +101,11 @@ export function claimedFigures({ text, decimalComma }: Sentence): Claimed[] {
   if (!/\d/.test(text)) return [];
   const names = [...text.matchAll(NAMES)].map(spanOf);
   return figuresIn(text, decimalComma).filter((figure) => !names.some((name) => overlaps(name, figure)))
-    .map((figure) => ({ ...figure, hedged: isHedged(text, figure) }));
+    .map((figure) => ({
+      ...figure,
+      hedged: isHedged(text, figure),
+      named: NAME_BEFORE.test(text.slice(Math.max(0, figure.start - 20), figure.start)),
+    }));
 }
 
 function isHedged(text: string, { start, end }: Span): boolean {

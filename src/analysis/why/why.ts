@@ -2,6 +2,7 @@
 import type { Thread } from "../../record/run.ts";
 import { type Claim, type Span, spanOf, within } from "./claim.ts";
 import { Examiner } from "./examiner.ts";
+import { figuresIn, isQuantity } from "./numbers.ts";
 import { claimedFigures } from "./statements.ts";
 import { plain } from "./words.ts";
 
@@ -14,7 +15,7 @@ export type { Citation, Claim, Nearest, Shortfall, Span, Verdict } from "./claim
 export function explain(thread: Thread, claim?: string): Claim[] {
   const examiner = new Examiner(thread);
   if (claim === undefined) return examiner.sentences.flatMap((sentence) => examiner.claimsOf(sentence));
-  const span = locate(claim, examiner);
+  const span = locate(claim, examiner) ?? locateNumber(claim.trim(), examiner);
   return span ? [examiner.claimAt(span)] : [];
 }
 
@@ -41,4 +42,15 @@ function locate(claim: string, { answer, sentences }: Examiner): Span | undefine
     claimedFigures(sentence).map((figure) => within(sentence, figure))
   );
   return spans.find((span) => claimed.some(({ start }) => start === span.start)) ?? spans[0];
+}
+
+/** Where the answer has this number in another spelling: `27,600` for `27600`. */
+function locateNumber(claim: string, { sentences }: Examiner): Span | undefined {
+  const [asked] = figuresIn(claim).filter(isQuantity);
+  if (!asked || asked.text !== claim.replace(/^[-+$€£₺]+/, "")) return undefined;
+  const values = [asked.value, asked.otherValue ?? asked.value].map((value) => value * asked.scale);
+  const figures = sentences.flatMap((sentence) =>
+    claimedFigures(sentence).filter(isQuantity).map((figure) => ({ ...figure, ...within(sentence, figure) }))
+  );
+  return values.flatMap((wanted) => figures.filter(({ value, scale }) => value * scale === wanted))[0];
 }
