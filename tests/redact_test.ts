@@ -59,6 +59,9 @@ Deno.test("ordinary code and prose are left alone", () => {
       "postgres://app:${PASSWORD}@db http://localhost:3000/@me http://host:80?to=a@b.org git@host:a/b.git",
       'pem.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")',
       "npm_config_registry hf_hub_download",
+      `a = "-----BEGIN PRIVATE KEY-----";\n${
+        "step(1);\n".repeat(20)
+      }parseTheBodyOfAnEncodedPrivateKey();\nb = "-----END PRIVATE KEY-----";`,
       `  integrity sha384-${KEY_LINE}\n  checksum: ${KEY_LINE}\n${"3fa9".repeat(16)}`,
       `${KEY_LINE}0123456789ab\n`.repeat(3),
       PRIVATE_KEY.replaceAll("RSA PRIVATE KEY", "CERTIFICATE"),

@@ -35,9 +35,8 @@ function maskBetweenEdges(text: string): string {
   for (let i = 0; i < parts.length; i += 2) {
     const body = parts[i]!;
     const [isOpened, isClosed] = [parts[i - 1]?.includes("BEGIN"), parts[i + 1]?.includes("END")];
-    if (isOpened && isClosed && body.length <= LONGEST_KEY) {
-      const isKey = /[A-Za-z0-9+/]{32}/.test(body) || /^[A-Za-z0-9+/=\s]{8,}$/.test(body);
-      if (isKey) [parts[i - 1], parts[i], parts[i + 1]] = ["", MASK, ""];
+    if (isOpened && isClosed && body.length <= LONGEST_KEY && isKeyBody(body)) {
+      [parts[i - 1], parts[i], parts[i + 1]] = ["", MASK, ""];
       continue;
     }
     // Clipped output may hold one edge alone.
@@ -46,6 +45,12 @@ function maskBetweenEdges(text: string): string {
     parts[i] = maskKeyLines(head) + body.slice(head.length, body.length - tail.length) + maskKeyLines(tail);
   }
   return parts.join("");
+}
+
+/** Not the code between two mentions of the edges, as a parser of keys has. */
+function isKeyBody(body: string): boolean {
+  const rest = body.replace(/[A-Za-z0-9+/]{32,}/g, "");
+  return rest.length < body.length * 3 / 4 || /^[A-Za-z0-9+/=\s]{8,}$/.test(body);
 }
 
 function maskKeyLines(text: string): string {
