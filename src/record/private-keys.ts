@@ -24,7 +24,7 @@ function maskLooseLines(text: string): string {
   let isPublic = false;
   return text.replace(EDGE_OR_LINE, (found) => {
     if (found.startsWith("-")) isPublic = found.includes("BEGIN") && !found.includes("PRIVATE");
-    else if (!isPublic && isEncoded(found)) return MASK;
+    else if (!isPublic && hasBothCases(found)) return MASK;
     return found;
   });
 }
@@ -58,5 +58,10 @@ function maskKeyLines(text: string): string {
 }
 
 function isEncoded(run: string): boolean {
-  return /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
+  return hasBothCases(run) && /\d/.test(run);
+}
+
+/** A hash in hexadecimal has one. */
+function hasBothCases(run: string): boolean {
+  return /[A-Z]/.test(run) && /[a-z]/.test(run);
 }
