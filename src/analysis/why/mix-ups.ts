@@ -11,6 +11,8 @@ const PERIOD = /^(?:[qh]\d|(?:19|20)\d\d)$/;
 /** After one of these a number is what the year's is compared with. */
 const COMPARED_WITH = /\b(?:from|than|vs\.?|versus|against|compared \w+) \W{0,3}$/;
 const UPWARD = /\b(?:profit|gain|gr[eo]w|rose|increas|surplus|balance)/;
+/** Such a word counts before the number, and so many characters after it. */
+const UPWARD_REACH = 12;
 const DOWNWARD = /\b(?:los[st]|negative|minus|down|f[ae]ll|drop|de[cf]|shr[aiu]nk|reduc|overdr|below|owe)/;
 
 /** Whether the claim names the row `rival`, and not the like row `index` that has its number. */
@@ -46,7 +48,7 @@ export function signsClash(sentence: string, claimed: Figure, line: Line, seen: 
   const [ours, theirs] = [signOf(sentence, claimed), signOf(line.text, seen)];
   if (ours || theirs !== "-") return Boolean(ours && theirs) && ours !== theirs;
   const text = plain(sentence);
-  return UPWARD.test(text) && !DOWNWARD.test(text);
+  return UPWARD.test(text.slice(0, claimed.end + UPWARD_REACH)) && !DOWNWARD.test(text);
 }
 
 function signOf(text: string, { start }: Figure): string | undefined {
@@ -67,10 +69,13 @@ export function namesOtherColumn(claimed: Figure, seen: Figure, index: number, p
   const line = pointer.corpus.lines[index];
   const others = line ? figuresOn(line).filter((other) => other !== seen && isQuantity(other)) : [];
   if (!isQuantity(claimed) || others.length === 0) return false;
+  const [counted, itsOwn] = [claimed, seen].map(thingCounted);
+  // "41 deletions" against `41 insertions, 7 deletions`.
+  const isOtherCount = counted && itsOwn && !pointer.weights.has(itsOwn);
+  if (isOtherCount && others.some((other) => thingCounted(other) === counted)) return true;
   const [ours = [], ...theirs] = labelsOf([seen, ...others], index, pointer.corpus)
     .map((label) => wordsIn(label).map(({ stem }) => stem));
   if (ours.length === 0 || ours.some((stem) => pointer.weights.has(stem))) return false;
-  const counted = wordsIn(claimed.unit)[0]?.stem;
   // A small number is in many a column by chance, so any word for another column tells against it.
   const isSmall = claimed.text.length === 1;
   const isOfPeriod = ours.some((stem) => PERIOD.test(stem));
@@ -79,4 +84,9 @@ export function namesOtherColumn(claimed: Figure, seen: Figure, index: number, p
       ? PERIOD.test(stem) && pointer.weights.has(stem)
       : stem === counted || isSmall && pointer.weights.has(stem)
   );
+}
+
+/** The stem of the word after a number. */
+function thingCounted(figure: Figure): string | undefined {
+  return isQuantity(figure) ? wordsIn(figure.unit)[0]?.stem : undefined;
 }

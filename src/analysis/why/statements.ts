@@ -30,9 +30,9 @@ const HEDGE =
   /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|yaklasik|[~≈]) ?\W{0,3}$/;
 const NAME_BEFORE = /(?: [A-Z][\w.]+ |version |\bv)$/;
 const TABLE_RULE = /^\|[|:\s-]+$/;
-/** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, UTF-8. */
+/** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, UTF-8, eu-west-1. */
 const NAMES =
-  /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|\b[A-Z][A-Za-z]*-\d[\d.]*/g;
+  /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|\b[A-Z][A-Za-z]*-\d[\d.]*|\b[a-z]+(?:-[a-z]+)+-\d+\b/g;
 
 export function sentencesOf(answer: string): Sentence[] {
   const decimalComma = hasDecimalComma(answer);

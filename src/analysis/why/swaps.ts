@@ -6,8 +6,11 @@ import { hasAnyWord, isNumeric, LETTERS, plain, wordsIn } from "./words.ts";
 
 /** A sentence with no more terms than this stands or falls with each name in it. A longer one says more. */
 const SHORT_SENTENCE = 5;
-const TERM = new RegExp(`[\\w-]{2,}(?:\\.[\\w-]+)*\\.[a-z]{1,4}\\b(?!\\()|[${LETTERS}][${LETTERS}\\w]*`, "g");
-const COMPOUND = /[a-z][A-Z]|[_.]/;
+const TERM = new RegExp(
+  `[\\w-]{2,}(?:\\.[a-z][\\w-]*)+|[a-z]+(?:-[a-z]+)+-\\d+|[${LETTERS}][${LETTERS}\\w]*`,
+  "g",
+);
+const COMPOUND = /[a-z][A-Z]|[_.-]/;
 /** These only join a thing to its value. */
 const JOINING = /^(?:set|called|named|uses?)$/;
 const BEFORE_A_VALUE = /(?:\b(?:is|are|was|were|to|in|on|as|at|by|with|every|called|named|uses?)|:) \W*$/;
