@@ -27,6 +27,7 @@ const MOST_NUMBERS_IN_A_ROW = 12;
 /** Columns are added up in so many of the outputs that the words point to, if they are no longer than this. */
 const MOST_TABLES = 3;
 const LONGEST_TABLE = 2000;
+const LONGEST_UNNAMED_TABLE = 100;
 /** So many rows above and below a number tell what its column holds. */
 const NEIGHBOURS = 3;
 const FIELD_START = /(?:^|[,|;:=\t]) ?$| {2}$/;
@@ -89,8 +90,9 @@ function rowAt(index: number, pointer: Pointer): Row {
 export function* operandSets(pointer: Pointer): Generator<Operands> {
   const { lines } = pointer.corpus;
   // "The total is 27,600" has no word of its table, so the latest outputs make up the number.
-  const tables = pointer.bestOutputs(MOST_TABLES, { orLatest: true }).filter(({ length }) =>
-    length <= LONGEST_TABLE
+  const tables = pointer.bestOutputs(MOST_TABLES, { orLatest: true }).filter((indexes) =>
+    indexes.length <=
+      (indexes.some((index) => pointer.score(index) > 0) ? LONGEST_TABLE : LONGEST_UNNAMED_TABLE)
   );
   // A table's totals often have no label, and so none of the claim's words.
   const unlabelled = tables.flat().filter((index) => !/[a-z]/i.test(lines[index]?.text ?? ""));
