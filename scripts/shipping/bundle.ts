@@ -26,7 +26,22 @@ export async function bundle(folder: string): Promise<void> {
     await Deno.remove(join(folder, name));
   }
   await Deno.writeTextFile(join(folder, NOTICES_FILE), notices(sources));
+  await removeOrphans(folder);
   await deferRequire(folder);
+}
+
+/** The bundler also makes a chunk for an `import()` in code that it then leaves out. */
+async function removeOrphans(folder: string): Promise<void> {
+  const reached = new Set(["main.js", NOTICES_FILE]);
+  for (const name of reached) {
+    const source = await Deno.readTextFile(join(folder, name));
+    for (const [chunk] of source.matchAll(/(?<=(?:from|import\(?)"\.\/)[\w.-]+\.js(?=")/g)) {
+      reached.add(chunk);
+    }
+  }
+  for (const { name } of [...Deno.readDirSync(folder)]) {
+    if (!reached.has(name)) await Deno.remove(join(folder, name));
+  }
 }
 
 async function rewrite(folder: string, pattern: RegExp, replacement: string): Promise<void> {

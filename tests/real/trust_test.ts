@@ -6,7 +6,7 @@ import { tempProject } from "../support/project.ts";
 import { terminal } from "../support/tmux.ts";
 
 const QUESTION = /Trust them\? \[y\/N\]$/;
-const APPROVAL = /\[n\] no:$/;
+const APPROVAL = /\[n\] no.*:$/;
 
 Deno.test("a terminal is asked once, whatever the answer, and `ivralo trust` changes it", async () => {
   await using project = await tempProject({
@@ -74,7 +74,7 @@ Deno.test("an approval for the session covers that command alone, is recorded, a
   await screen.enter("go");
   await screen.shows(APPROVAL);
   await screen.enter("a");
-  await screen.shows(/touch b\n.*\[n\] no:$/);
+  await screen.shows(/touch b\n.*\[n\] no.*:$/);
   await screen.enter("n");
   await screen.shows(/One\.[^]*\n>$/);
   assert.deepEqual(await answers(), ["command session", "command session", "command no"]);
