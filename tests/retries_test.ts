@@ -89,6 +89,14 @@ Deno.test("a refused connection is tried once", async () => {
   assert.match(run.failure.message, /refused the connection.*IVRALO_BASE_URL/);
 });
 
+Deno.test("a port that fetch will not use is tried once", async () => {
+  // The Fetch standard lists it as bad.
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 6566 });
+  const { run } = await attempts({ origin: `http://127.0.0.1:${listener.addr.port}` });
+  assert.deepEqual(run.failures, { UNAVAILABLE: 1 });
+  assert.match(run.failure.message, /port 6566 are blocked/);
+});
+
 Deno.test("the trace has a failed attempt's status, code, request id, body and size, though the next succeeded", async () => {
   await using project = await tempProject();
   const limited = refuses(OPENAI_REFUSALS.rateLimit, { "x-request-id": "req_81f2", "retry-after": "0.1" });

@@ -1,5 +1,5 @@
 // The ways in which a request fails without the provider saying why.
-import { type Failure, failureOf } from "../record/failure.ts";
+import { type Failure, failureOf, fetchCause } from "../record/failure.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import type { Ending } from "./draft.ts";
 import type { Exchange } from "./model.ts";
@@ -57,7 +57,7 @@ export function parseFault(error: unknown): Fault {
 /** `fetch` errors have no code, so the wording of their cause is all there is to go by. */
 export function connectionFault(error: unknown, { address, provider }: ModelSettings): Fault {
   if (!(error instanceof TypeError)) return { failure: failureOf(error) };
-  const cause = error.cause instanceof Error ? error.cause.message : error.message;
+  const cause = fetchCause(error);
   const unavailable = (message: string): Failure => ({ code: "UNAVAILABLE", message });
   if (/refused/i.test(cause)) {
     const mend = provider === "ollama"
@@ -65,10 +65,9 @@ export function connectionFault(error: unknown, { address, provider }: ModelSett
       : "Start the server, or check IVRALO_BASE_URL.";
     return { failure: unavailable(`${address.origin} refused the connection. ${mend}`) };
   }
-  if (/dns error|certificate|unreachable|InvalidContentType|is blocked/i.test(cause)) {
-    const reason = cause.replace(/^.*\(Connect\): /, "");
+  if (/dns error|certificate|unreachable|InvalidContentType|are blocked/i.test(cause)) {
     return {
-      failure: unavailable(`Cannot reach ${address.origin} (${reason}). Check the address and the network.`),
+      failure: unavailable(`Cannot reach ${address.origin} (${cause}). Check the address and the network.`),
     };
   }
   return { failure: unavailable(`The connection to ${address.origin} was dropped.`), retry: TRANSIENT };

@@ -74,7 +74,7 @@ Deno.test("an approval for the session covers that command alone, is recorded, a
   await screen.enter("go");
   await screen.shows(APPROVAL);
   await screen.enter("a");
-  await screen.shows(/touch b\n.*\[n\] no.*:$/);
+  await screen.shows(/touch b\n.*\n.*\[n\] no.*:$/);
   await screen.enter("n");
   await screen.shows(/One\.[^]*\n>$/);
   assert.deepEqual(await answers(), ["command session", "command session", "command no"]);
