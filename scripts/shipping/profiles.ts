@@ -27,8 +27,13 @@ export const PROFILES = {
   },
 } satisfies Record<string, Profile>;
 
-/** A workspace's own deno.json, lock file and packages are nothing to do with ivralo. */
-export const RUNTIME_FLAGS = ["--no-prompt", "--no-config", "--no-lock", "--no-npm", "--no-remote"];
+export const RUNTIME_FLAGS = [
+  // A workspace's own deno.json, lock file and packages are nothing to do with ivralo.
+  ...["--no-prompt", "--no-config", "--no-lock", "--no-npm", "--no-remote"],
+  // Deno caches a module's code before it runs, so functions that are compiled lazily would be compiled
+  // again at every start.
+  "--v8-flags=--no-lazy",
+];
 
 export function fail(message: string): never {
   console.error(message);
