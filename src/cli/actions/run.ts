@@ -1,8 +1,6 @@
-import { findings } from "../../analysis/findings.ts";
 import { UsageError } from "../../record/failure.ts";
-import type { Run } from "../../record/run.ts";
+import type { Run, Thread } from "../../record/run.ts";
 import { shortId } from "../../views/format.ts";
-import { jsonText, runJson } from "../../views/json.ts";
 import { renderEnding } from "../../views/terminal/ending.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { approver } from "../approvals.ts";
@@ -37,7 +35,7 @@ export async function run(flags: AgentFlags & { json?: boolean }, ...words: stri
     .finally(() => progress.stop());
 
   const { run } = thread;
-  if (flags.json) stdout.line(jsonText(runJson(run, await findings(run, () => thread))));
+  if (flags.json) stdout.line(await asJson(thread));
   else if (run.answer !== null && !streams) stdout.line(inert(run.answer).trimEnd());
   stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
   return exitStatus(run);
@@ -49,6 +47,14 @@ async function readTask(words: string[]): Promise<string> {
   const prompt = [task, piped.trimEnd()].filter((part) => part.trim()).join("\n\n");
   if (!prompt) throw new UsageError('There is no task. Give one: ivralo run "What does this project do?"');
   return prompt;
+}
+
+async function asJson(thread: Thread): Promise<string> {
+  const [{ findings }, { jsonText, runJson }] = await Promise.all([
+    import("../../analysis/findings.ts"),
+    import("../../views/json.ts"),
+  ]);
+  return jsonText(runJson(thread.run, await findings(thread.run, () => thread)));
 }
 
 function exitStatus({ status, steps }: Run): ExitStatus {
