@@ -18,6 +18,8 @@ const RUNNER_UP = 0.8;
 /** Arithmetic is not tried where a line that holds the number has such a score. */
 const CONVINCING = 0.6;
 
+const ABOUT_A_YEAR = /\b(in|since|until|year|copyright)\b|\by[ıi]l|©/i;
+
 type Excluded = { nearest: Nearest; score: number };
 
 const isSource = ({ objection }: Match): boolean => !objection;
@@ -43,7 +45,11 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
 
   const given = claimsSuccess(sentence)
     ? []
-    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(isSource);
+    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(isSource)
+      // Every run is told the date, which must not bear out any total that equals the year.
+      .filter(({ figure }) =>
+        figure.kind !== "date" || claimed.kind === "date" || ABOUT_A_YEAR.test(sentence)
+      );
   if (sources.length > 0) return { verdict: "found", sources: citeBest(sources) };
   if (given.length > 0) return { verdict: "from_prompt", sources: citeBest(given) };
 
