@@ -5,8 +5,18 @@ import type { Run, Step } from "../record/run.ts";
 import type { ToolStep } from "../record/tool-step.ts";
 import { asText, duration, plural, shortId, thousands } from "./format.ts";
 
-/** The arguments that say what a call is about, in the order in which they are shown. */
-const SUBJECT_ARGUMENTS = [["member", "task"], ["command"], ["pattern"], ["url"], ["query"], ["path"]];
+/** The arguments that say what a tool's call is about, in the order in which they are shown. */
+const SUBJECT_ARGUMENTS = new Map([
+  ["delegate", ["member", "task"]],
+  ["shell", ["command"]],
+  ["grep", ["pattern"]],
+  ["read_url", ["url"]],
+  ["search", ["query"]],
+  ["read_file", ["path"]],
+  ["list_files", ["path"]],
+  ["write_file", ["path"]],
+  ["edit_file", ["path"]],
+]);
 
 interface CallWords {
   /** The main argument, and its name. */
@@ -15,12 +25,15 @@ interface CallWords {
   others: [name: string, value: string][];
 }
 
-export function callWords({ args }: ToolStep): CallWords {
+export function callWords({ name: tool, args }: ToolStep): CallWords {
   if (typeof args !== "object" || args === null || Array.isArray(args)) {
     return { subject: asText(args), label: "arguments", others: [] };
   }
   const entries = new Map(Object.entries(args).map(([name, value]) => [name, asText(value)]));
-  const names = SUBJECT_ARGUMENTS.find((each) => each.every((name) => entries.has(name))) ?? [];
+  // A known tool takes no other's subject: shown without its name, a wrong argument would look right.
+  const own = SUBJECT_ARGUMENTS.get(tool);
+  const candidates = own ? [own] : [...SUBJECT_ARGUMENTS.values()];
+  const names = candidates.find((each) => each.every((name) => entries.has(name))) ?? [];
   return {
     subject: names.map((name) => entries.get(name)).join(": "),
     label: names.at(-1) ?? "",
