@@ -131,12 +131,13 @@ Deno.test("Ctrl-C ends a member that waits to retry and one that waits for a rep
 
 Deno.test("a member's failure goes back to the lead, and counts once", async () => {
   await using project = await tempProject();
-  const { code, toolResults } = await project.run([
+  const { code, stderr, toolResults } = await project.run([
     delegates("coder", "A"),
     fails(401, {}),
     says("It failed."),
   ]);
   assert.match(toolResults()[0], /^UNAUTHENTICATED/);
+  assert.match(stderr, /delegate coder: A +failed UNAUTHENTICATED\n +\S.*Set a valid OPENAI_API_KEY/);
   assert.deepEqual([code, (await project.json(["trace"])).failures], [0, { UNAUTHENTICATED: 1 }]);
 });
 

@@ -1,7 +1,7 @@
 // A run as it goes: the lines for steps that are under way, and for those that have ended.
 import type { ModelStep } from "../../record/model-step.ts";
 import type { Step } from "../../record/run.ts";
-import { durationOf, failedItself } from "../../record/summary.ts";
+import { durationOf } from "../../record/summary.ts";
 import { duration, plural } from "../format.ts";
 import { callWords } from "../step-words.ts";
 import { wrapped } from "./sentences.ts";
@@ -62,8 +62,8 @@ export function ended(step: Step, style: Style): string[] {
     style.red,
     style,
   );
-  // The run's own ending tells of a failed request and of a cancellation.
-  const isToldHere = step.kind === "tool" && failedItself(step) && step.failure.code !== "CANCELLED";
+  // Why a member failed is told under its `delegate` call. The run's ending tells of the lead, and of Ctrl-C.
+  const isToldHere = step.kind === "tool" && step.failure.code !== "CANCELLED";
   const message = isToldHere ? wrapped(oneLine(step.failure.message, LONGEST_MESSAGE), style, 3) : [];
   return [heading, ...message.map((row) => style.dim(`  ${row}`))];
 }
