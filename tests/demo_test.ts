@@ -14,6 +14,7 @@ Deno.test("the demo shows a failure, the trace and why, and what it shows and su
   );
   assert.match(await project.read(stdout.match(/^ +(.*\.html)$/m)![1]), /targets\.csv/);
   assert.equal(await project.exists(".ivralo"), false);
+  assert.doesNotMatch(stdout, /IVRALO_DATABASE_URL/);
 
   const cwd = stdout.match(/cd "(.*)"/)![1];
   const shown = [...stdout.matchAll(/^\$ ivralo (trace|why .*)$/gm)].map(([, words]) => words.split(" "));
@@ -34,7 +35,7 @@ Deno.test("whatever the settings, the demo connects to nothing and starts nothin
   await using project = await tempProject({ "ivralo.json": "{broken", ".env": "IVRALO_MODEL=nonsense" });
   const mcp = { spy: { command: "touch", args: [join(project.root, "started")] } };
   await project.write(join(project.home, ".config/ivralo/ivralo.json"), JSON.stringify({ mcp }));
-  const { code, stderr } = await project.ivralo(["demo", "-C", "."], {
+  const { code, stdout, stderr } = await project.ivralo(["demo", "-C", "."], {
     env: {
       OLLAMA_HOST: host,
       IVRALO_OTEL_ENDPOINT: `http://${host}`,
@@ -43,6 +44,7 @@ Deno.test("whatever the settings, the demo connects to nothing and starts nothin
     },
   });
   assert.deepEqual([code, stderr, connections, await project.exists("started")], [0, "", 0, false]);
+  assert.match(stdout, /Unset IVRALO_DATABASE_URL/);
 });
 
 Deno.test("-C makes its folder, can be used again, and replaces no file of the user's", async () => {

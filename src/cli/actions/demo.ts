@@ -12,13 +12,17 @@ import { renderClaims } from "../../views/terminal/why.ts";
 import { wrap } from "../../views/terminal/wrap.ts";
 import { makeDemoWorkspace } from "../demo-workspace.ts";
 import { stdout } from "../output.ts";
-import type { Project } from "../project.ts";
+import { Project } from "../project.ts";
 import { writeTracePage } from "../trace-page.ts";
 import { openHistory } from "../wiring/history.ts";
 import { recordRun } from "../wiring/record-run.ts";
 import { openTools } from "../wiring/tools.ts";
 
 const PROSE_WIDTH = 78;
+
+const HISTORY_ELSEWHERE =
+  "Unset IVRALO_DATABASE_URL first: while it is set, these commands use PostgreSQL, " +
+  "and the demo's run is not there.";
 
 const TO_TRY = {
   "ivralo trace --request last": "what the model saw",
@@ -56,8 +60,15 @@ export async function demo({ directory }: { directory?: string }): Promise<void>
         `  ${pad(command, widest)}  ${style.dim(`# ${gives}`)}`
       ),
     ],
+    ...await usesPostgres(project.root) ? [[say(HISTORY_ELSEWHERE)]] : [],
   ];
   stdout.line(scenes.map((scene) => scene.join("\n")).join("\n\n"));
+}
+
+/** The demo has no settings, but the commands that it suggests have the user's. */
+async function usesPostgres(directory: string): Promise<boolean> {
+  const { settings } = await new Project({ directory }).survey();
+  return settings.variables.find("IVRALO_DATABASE_URL") !== undefined;
 }
 
 async function playRun(project: Project): Promise<Thread> {
