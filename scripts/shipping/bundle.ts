@@ -25,7 +25,7 @@ export async function bundle(folder: string): Promise<void> {
     sources.push(...map.sources.map((source) => join(folder, source)));
     await Deno.remove(join(folder, name));
   }
-  await Deno.writeTextFile(join(folder, NOTICES_FILE), notices(sources));
+  await Deno.writeTextFile(join(folder, NOTICES_FILE), notices(sources, ROOT));
   await removeOrphans(folder);
   await deferRequire(folder);
 }

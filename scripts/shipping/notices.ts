@@ -9,15 +9,19 @@ interface Package {
   license?: string;
 }
 
-/** The package that a file belongs to. A folder inside one may have a package.json without a version. */
-function packageOf(folder: string): Package | undefined {
+/**
+ * The package that a file belongs to. A folder inside one may have a package.json without a version.
+ * The search ends at `root`, the clone: a package.json above that is somebody else's.
+ */
+function packageOf(folder: string, root: string): Package | undefined {
+  if (folder === root) return undefined;
   try {
     const manifest: Package = { ...JSON.parse(Deno.readTextFileSync(join(folder, "package.json"))), folder };
     if (manifest.name && manifest.version) return manifest;
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
-  return dirname(folder) === folder ? undefined : packageOf(dirname(folder));
+  return dirname(folder) === folder ? undefined : packageOf(dirname(folder), root);
 }
 
 function notice({ folder, name, version, license }: Package): string {
@@ -29,10 +33,10 @@ function notice({ folder, name, version, license }: Package): string {
 }
 
 /** The licence texts of the packages that these source files come from. */
-export function notices(sources: string[]): string {
+export function notices(sources: string[], root: string): string {
   const packages = new Map<string, Package>();
   for (const folder of new Set(sources.map((source) => dirname(source)))) {
-    const found = packageOf(folder);
+    const found = packageOf(folder, root);
     if (found) packages.set(`${found.name} ${found.version}`, found);
   }
   const heading =
