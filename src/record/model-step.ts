@@ -85,4 +85,3 @@ export type Call = z.infer<typeof callSchema>;
 export type Reply = z.infer<typeof replySchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type SentRequest = z.infer<typeof requestSchema>;
-export type ModelResponse = z.infer<typeof responseSchema>;

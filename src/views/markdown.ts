@@ -1,12 +1,12 @@
 // A conversation as Markdown.
 import { shortenings } from "../analysis/shortenings.ts";
+import { inReadingOrder } from "../analysis/step-tree.ts";
 import type { ModelStep } from "../record/model-step.ts";
 import type { Run, Step } from "../record/run.ts";
 import { durationOf, failedItself, totalsOf } from "../record/summary.ts";
 import type { ToolStep } from "../record/tool-step.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens, utcTime } from "./format.ts";
 import { escaped, fenced, quoted } from "./markdown-text.ts";
-import { inReadingOrder } from "../analysis/step-tree.ts";
 import {
   attemptFacts,
   callFacts,
@@ -47,11 +47,8 @@ function turnBlocks({ run, findings }: Turn, number: number): Blocks {
     quoted(run.prompt),
     ...inReadingOrder(run).flatMap(({ step }) => {
       if (step.kind === "model") return modelBlocks(step, shortened.has(step));
-      return step.kind === "tool"
-        ? toolBlocks(step)
-        : failedItself(step)
-        ? [heading(step, "task"), failure(step)]
-        : [];
+      if (step.kind === "tool") return toolBlocks(step);
+      return failedItself(step) ? [heading(step, "task"), failure(step)] : [];
     }),
     ...run.answer === null ? ["### No answer", failure(run)] : ["### Answer", quoted(run.answer)],
     findings.length > 0 && "### Findings",
