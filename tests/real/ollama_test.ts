@@ -22,7 +22,9 @@ Deno.test("in a small window each request fits and holds its task, and the trace
     const trace = (await project.ivralo(["trace"])).stdout;
     console.log(trace);
     traces += trace;
-    assert.ok(run.answer?.includes(port));
+    assert.equal(run.status, "ok");
+    // Once its earlier calls are out of sight, so small a model may guess instead. The trace must say so.
+    if (!run.answer.includes(port)) assert.match(trace, /which no tool output supports/);
     for (const [i, { usage, window }] of modelSteps(run).entries()) {
       assert.ok(window === 1024 && usage.input + usage.output <= window);
       const { stdout } = await project.ivralo(["trace", "--request", String(i + 1), "--raw"]);
