@@ -1,24 +1,20 @@
 // Has a real model do the tasks of real/tasks.ts: `deno task score:tasks [TASK...]`. The model is the one
 // that IVRALO_MODEL names, else a small local one. The workspaces are kept, for `ivralo trace`.
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { startOllama } from "./real/ollama.ts";
 import { type Task, TASKS } from "./real/tasks.ts";
 import { fail } from "./shipping/profiles.ts";
+import { IVRALO, writeFiles } from "./support/stage.ts";
 
 const MOST_STEPS = 6;
 const CHECK_MS = 30_000;
 const CHECK_PREAMBLE = 'import { equal } from "node:assert/strict"; const read = Deno.readTextFileSync;\n';
 
-const program = resolve(Deno.env.get("IVRALO_BIN") ?? "dist/ivralo");
-
 async function attempt(task: Task, folder: string, env: Record<string, string>): Promise<boolean> {
   await Deno.mkdir(join(folder, ".ivralo"), { recursive: true });
-  for (const [path, text] of Object.entries(task.files)) {
-    await Deno.mkdir(dirname(join(folder, path)), { recursive: true });
-    await Deno.writeTextFile(join(folder, path), text);
-  }
+  writeFiles(folder, task.files);
   const args = ["run", "--yes", "--json", "--max-steps", String(MOST_STEPS), task.prompt];
-  const { stdout, stderr } = await new Deno.Command(program, { args, cwd: folder, env }).output();
+  const { stdout, stderr } = await new Deno.Command(IVRALO, { args, cwd: folder, env }).output();
   if (stdout.length === 0) throw new Error(new TextDecoder().decode(stderr));
   const { status, answer, failures, duration_ms } = JSON.parse(new TextDecoder().decode(stdout));
 

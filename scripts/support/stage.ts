@@ -17,7 +17,7 @@ export interface Stage extends AsyncDisposable {
   ivralo(...args: string[]): Promise<string>;
 }
 
-function writeFiles(root: string, files: Record<string, string>): void {
+export function writeFiles(root: string, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
     Deno.mkdirSync(dirname(join(root, name)), { recursive: true });
     Deno.writeTextFileSync(join(root, name), text);
