@@ -1,8 +1,8 @@
 /**
  * A timer that can be set again. Those that every run needs are alarms, because the first `setTimeout`
- * loads Node's timers, which is a tenth of a short run.
+ * loads Node's timers, which takes several milliseconds.
  */
-export class Alarm implements Disposable {
+export class Alarm {
   #signal: AbortSignal | undefined;
   #wakesAt = Infinity;
   #dueAt = Infinity;
@@ -24,10 +24,6 @@ export class Alarm implements Disposable {
   stop(): void {
     this.#signal?.removeEventListener("abort", this.#wake);
     this.#wakesAt = Infinity;
-  }
-
-  [Symbol.dispose](): void {
-    this.stop();
   }
 
   readonly #wake = (): void => {
