@@ -72,8 +72,7 @@ Deno.test("in the sandboxed build a command and a path outside end in failure co
 
 Deno.test("doctor says what each build may touch", async () => {
   await using project = await tempProject();
-  const row = async (options) =>
-    (await project.json(["doctor"], options)).checks.find(({ section }) => section === "permissions").detail;
+  const row = async (options) => (await doctorRows(project, options)).permissions.detail;
   assert.match(await row({ program }), /this folder.*loopback.*no programs/);
   assert.match(await row({}), /any file.*any host.*programs/);
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { EVENTFUL_TREE, eventfulTeam, mockCollector, TEAM_FILES, tree } from "./support/collector.ts";
+import { doctorRows } from "./support/doctor.ts";
 import { calls, deadAddress, says } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -102,8 +103,7 @@ for (const [kind, broken] of Object.entries(BROKEN)) {
     assert.equal(stderr.match(/warning:/g)?.length, 1, stderr);
     assert.match(stderr, broken.says);
 
-    const { checks } = await project.json(["doctor"], { env });
-    const row = checks.find(({ section }) => section === "tracing");
+    const { tracing: row } = await doctorRows(project, { env });
     assert.equal(row.ok, false);
     assert.match(row.detail, broken.says);
   });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { EVENTFUL_TREE, eventfulTeam, TEAM_FILES, tree } from "../support/collector.ts";
+import { doctorRows } from "../support/doctor.ts";
 import { tempProject, until } from "../support/project.ts";
 
 const PHOENIX = Deno.env.get("PHOENIX")!;
@@ -51,7 +52,7 @@ Deno.test("doctor passes with protobuf, and names the mend for JSON", async () =
   await using project = await tempProject();
   const row = async (OTEL_EXPORTER_OTLP_PROTOCOL) => {
     const env = { IVRALO_OTEL_ENDPOINT: PHOENIX, OTEL_EXPORTER_OTLP_PROTOCOL };
-    return (await project.json(["doctor"], { env })).checks.find(({ section }) => section === "tracing");
+    return (await doctorRows(project, { env })).tracing;
   };
   assert.equal((await row("http/protobuf")).ok, true);
   assert.match((await row("http/json")).detail, /HTTP 415. Unset OTEL_EXPORTER_OTLP_PROTOCOL/);

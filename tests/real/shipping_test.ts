@@ -1,6 +1,7 @@
 // These run in a network namespace of their own, with no way out.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
+import { doctorRows } from "../support/doctor.ts";
 import { calls, says } from "../support/model.ts";
 import { IVRALO_SANDBOXED, tempProject } from "../support/project.ts";
 
@@ -17,8 +18,7 @@ for (const way of ["INSTALLED", "UNPACKED"]) {
     assert.deepEqual([run.stdout, run.toolResults()[0].trim()], ["12\n", "tea 12"]);
     const page = await project.ivralo(["export"], options);
     assert.match(await project.read(page.stdout.trim()), /tea 12/);
-    const { checks } = await project.json(["doctor"], options);
-    assert.equal(checks.find(({ section }) => section === "history").ok, true);
+    assert.equal((await doctorRows(project, options)).history.ok, true);
   });
 }
 
@@ -48,8 +48,8 @@ Deno.test("the sandboxed build reaches no server beyond loopback, which the stan
     env: { IVRALO_MODEL: "openai/far", IVRALO_BASE_URL: url },
   });
   assert.deepEqual(model.failures, { NETWORK_BLOCKED: 1 });
-  const { checks } = await project.json(["doctor"], { program, env: { IVRALO_OTEL_ENDPOINT: url } });
-  assert.equal(checks.find(({ section }) => section === "tracing").ok, false);
+  const { tracing } = await doctorRows(project, { program, env: { IVRALO_OTEL_ENDPOINT: url } });
+  assert.equal(tracing.ok, false);
   assert.equal(hits, 0);
 
   const standard = await project.run(fetches, ["--allow-net", hostname], {
