@@ -3,8 +3,9 @@ import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const FLOORS = [
+  ["base"],
   ["record", "settings"],
-  ["models", "workspace", "mcp", "policy", "analysis", "store"],
+  ["models", "workspace", "shell", "mcp", "store", "policy", "analysis"],
   ["tools", "views", "telemetry", "doctor"],
   ["agent"],
   ["replay"],

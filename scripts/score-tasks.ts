@@ -6,14 +6,14 @@ import { type Task, TASKS } from "./real/tasks.ts";
 import { fail } from "./shipping/profiles.ts";
 import { IVRALO, writeFiles } from "./support/stage.ts";
 
-const MOST_STEPS = 6;
+const MAX_STEPS = 6;
 const CHECK_MS = 30_000;
 const CHECK_PREAMBLE = 'import { equal } from "node:assert/strict"; const read = Deno.readTextFileSync;\n';
 
 async function attempt(task: Task, folder: string, env: Record<string, string>): Promise<boolean> {
   await Deno.mkdir(join(folder, ".ivralo"), { recursive: true });
   writeFiles(folder, task.files);
-  const args = ["run", "--yes", "--json", "--max-steps", String(MOST_STEPS), task.prompt];
+  const args = ["run", "--yes", "--json", "--max-steps", String(MAX_STEPS), task.prompt];
   const { stdout, stderr } = await new Deno.Command(IVRALO, { args, cwd: folder, env }).output();
   if (stdout.length === 0) throw new Error(new TextDecoder().decode(stderr));
   const { status, answer, failures, duration_ms } = JSON.parse(new TextDecoder().decode(stdout));

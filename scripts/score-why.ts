@@ -1,7 +1,7 @@
 // Scores `why` on runs of the built program: `deno task score:why CASES.jsonl [--json]`.
 // docs/why.md describes the cases. Their commands run outside the sandbox, so read a file before you score it.
 import { type Citation, explain } from "../src/analysis/why/why.ts";
-import type { Run } from "../src/record/run.ts";
+import type { Run } from "../src/record/schema.ts";
 import { type Case, readCases } from "./why/cases.ts";
 import { play } from "./why/play.ts";
 

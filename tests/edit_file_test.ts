@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MASK } from "../src/record/secrets.ts";
+import { MASK } from "../src/base/secrets.ts";
 import { expectCalls, latin1, type Project, type Row, SAVED_AS, savedEveryWay } from "./support/calls.ts";
 import { tempProject } from "./support/project.ts";
 import { memberIn } from "./support/tools.ts";

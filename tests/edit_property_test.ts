@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { applyPatch } from "diff";
 import * as fc from "fast-check";
-import { occurrences } from "../src/workspace/occurrences.ts";
+import { occurrences } from "../src/tools/find-old-text.ts";
 import { latin1, SAVED_AS, utf8 } from "./support/calls.ts";
 import { tempProject } from "./support/project.ts";
 import { memberIn } from "./support/tools.ts";

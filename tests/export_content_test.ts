@@ -1,7 +1,7 @@
 // What an export holds, and what it must not.
 import MarkdownIt from "markdown-it";
 import assert from "node:assert/strict";
-import { MASK } from "../src/record/secrets.ts";
+import { MASK } from "../src/base/secrets.ts";
 import { calls, fails, says } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from "./support/tokens.ts";

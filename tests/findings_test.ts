@@ -1,6 +1,6 @@
 // Each finding has a run that shows it, and one that comes close and must not.
 import assert from "node:assert/strict";
-import type { FindingKind } from "../src/analysis/finding.ts";
+import type { FindingKind } from "../src/analysis/findings.ts";
 import { calls, fails, says, type Turn } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 

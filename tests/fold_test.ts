@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fold } from "../src/record/fold.ts";
+import { fold } from "../src/base/text.ts";
 
 Deno.test("folding joins the spellings of Turkish and Greek words", () => {
   for (const [a, b] of [["İstanbul", "istanbul"], ["IŞIK", "ışık"], ["FILE", "file"], ["ΟΔΟΣ", "οδος"]]) {

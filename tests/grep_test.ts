@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { quickened } from "../src/workspace/pattern-speed.ts";
+import { optimise } from "../src/workspace/pattern-speed.ts";
 import {
   expectCalls,
   latin1,
@@ -122,7 +122,7 @@ Deno.test("a slow grep can be cancelled", async () => {
   assert.equal(failure?.code, "CANCELLED");
 });
 
-Deno.test("a quickened pattern matches the same lines, and its clue is in each", async () => {
+Deno.test("a optimise pattern matches the same lines, and its clue is in each", async () => {
   const parts = String
     .raw`a b B ab 1 { . \w \s \d \b \x61 \1 [ab] [^a] ^ $ | | * + ? *? {2} {0,2} (a|b1) (?:ab)
     (b*) (?=a) (?!b) (?<=a) (?i:b) (|a)`.split(/\s+/);
@@ -140,7 +140,7 @@ Deno.test("a quickened pattern matches the same lines, and its clue is in each",
         } catch {
           fc.pre(false);
         }
-        const quick = quickened(source, flags === "u");
+        const quick = optimise(source, flags === "u");
         for (const line of lines) {
           assert.equal(new RegExp(quick.line, flags).test(line), plain.test(line));
           if (plain.test(line)) assert.match(line, new RegExp(quick.clue, flags));

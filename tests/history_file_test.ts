@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { fillHistory } from "../scripts/bench/fill-history.ts";
 import { sampleRun, writeRun } from "../scripts/bench/sample-run.ts";
-import { Failed } from "../src/record/failure.ts";
+import { Failed } from "../src/base/errors.ts";
 import { checkHealth } from "../src/store/health.ts";
 import { History } from "../src/store/history.ts";
 import { prune } from "../src/store/prune.ts";

@@ -4,15 +4,14 @@ import assert from "node:assert/strict";
 import { modelSteps } from "../src/record/request.ts";
 import { sessionPage, tracePage } from "../src/views/html/page.tsx";
 import { jsonText, runJson } from "../src/views/json.ts";
-import { quoted } from "../src/views/markdown-text.ts";
 import { sessionMarkdown } from "../src/views/markdown.ts";
+import { quoted } from "../src/views/markdown-text.ts";
 import { ended, underWay } from "../src/views/terminal/activity.ts";
 import { renderQuestion } from "../src/views/terminal/approval.ts";
-import { renderRequest } from "../src/views/terminal/request.ts";
-import { renderSteps } from "../src/views/terminal/step.ts";
+import { renderSteps } from "../src/views/terminal/steps.ts";
 import { style } from "../src/views/terminal/style.ts";
 import { inert } from "../src/views/terminal/text.ts";
-import { renderTrace } from "../src/views/terminal/trace.ts";
+import { renderRequest, renderTrace } from "../src/views/terminal/trace.ts";
 import { turnOf } from "../src/views/turn.ts";
 import { hostileRun, hostileText, runOf } from "./support/hostile-runs.ts";
 

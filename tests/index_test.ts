@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
+import { yieldPeriodically } from "../src/base/time.ts";
 import { searchFiles } from "../src/workspace/index/files.ts";
 import { parseQuery } from "../src/workspace/index/words.ts";
-import { pacer } from "../src/workspace/pace.ts";
 import { expectCalls, numbered, type Project, type Row, savedEveryWay } from "./support/calls.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -22,8 +22,12 @@ async function oldProject(count: number) {
 
 /** The files that match, with `onStep` called at each pause in the work. */
 async function filesWith({ root }: Project, words: string, onStep = (_doing: string): unknown => {}) {
-  const pace = async (doing: string) => void await onStep(doing);
-  const passages = await searchFiles({ root, start: root, mayRead: () => true, pace }, parseQuery(words), 8);
+  const yieldTurn = async (doing: string) => void await onStep(doing);
+  const passages = await searchFiles(
+    { root, start: root, mayRead: () => true, yieldTurn },
+    parseQuery(words),
+    8,
+  );
   return passages.map(({ file }) => file);
 }
 
@@ -103,11 +107,11 @@ Deno.test("progress is shown for long work only, and long work can be cancelled"
   let now = 0;
   performance.now = () => now;
   using _ = { [Symbol.dispose]: () => Reflect.deleteProperty(performance, "now") };
-  const pace = pacer({ signal: cancel.signal, progress: (text) => shown.push(text) });
-  for (; now <= 5000; now += 500) await pace(`at ${now}`);
+  const yieldTurn = yieldPeriodically({ signal: cancel.signal, progress: (text) => shown.push(text) });
+  for (; now <= 5000; now += 500) await yieldTurn(`at ${now}`);
   assert.deepEqual(shown, ["at 2000", "at 4000"]);
   cancel.abort();
-  await assert.rejects(pace("on"), { name: "AbortError" });
+  await assert.rejects(yieldTurn("on"), { name: "AbortError" });
 });
 
 Deno.test("an index that is gone, damaged or something else is made again", async () => {

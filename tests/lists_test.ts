@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { fillHistory } from "../scripts/bench/fill-history.ts";
 import { sampleRun, writeRun } from "../scripts/bench/sample-run.ts";
 import { totalsOf } from "../src/record/summary.ts";
+import { Sql } from "../src/store/engine.ts";
 import { History } from "../src/store/history.ts";
-import { Sql } from "../src/store/sql.ts";
 import { SqliteEngine } from "../src/store/sqlite.ts";
 import { renderRuns } from "../src/views/terminal/lists.ts";
 import { style } from "../src/views/terminal/style.ts";
-import { makeDataFolder } from "../src/workspace/root.ts";
+import { makeDataFolder } from "../src/workspace/paths.ts";
 import { tempProject } from "./support/project.ts";
 
 Deno.test("runs and sessions are tables, in which recorded text stays text", async () => {

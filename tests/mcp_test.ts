@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { Secrets } from "../src/base/secrets.ts";
 import { checkServers } from "../src/mcp/check.ts";
-import { Secrets } from "../src/record/secrets.ts";
 import { mcpTools } from "../src/tools/mcp.ts";
 import { lifeSign, outcomes, toolSteps, userConfig } from "./support/commands.ts";
 import { mcpHandler } from "./support/mcp-server.ts";

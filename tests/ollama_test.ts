@@ -1,6 +1,6 @@
 // Ollama's own API, scripted. tests/real/ollama_test.ts has the real server.
 import assert from "node:assert/strict";
-import { ollamaStatus } from "../src/models/ollama-status.ts";
+import { ollamaStatus } from "../src/models/providers/ollama-server.ts";
 import { exchange, settingsOf, TASK } from "./support/exchange.ts";
 import { fails, jsonLines, modelSteps, says, scriptedModel, together } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";

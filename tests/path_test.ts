@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { posix as nodes } from "node:path";
 import * as fc from "fast-check";
-import { posix } from "../src/record/path.ts";
+import { posix } from "../src/base/path.ts";
 
 const path = fc.string({
   unit: fc.constantFrom("/", "/", ".", "..", "a", "bc", "\\", " ", "İ"),

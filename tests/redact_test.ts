@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { maskTokens } from "../src/base/secret-shapes.ts";
+import { MASK, Secrets } from "../src/base/secrets.ts";
 import { redactor } from "../src/record/redact.ts";
-import { MASK, Secrets } from "../src/record/secrets.ts";
-import { maskTokens } from "../src/record/tokens.ts";
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from "./support/tokens.ts";
 
 Deno.test("each kind of token is masked, and the text around it is intact", () => {

@@ -1,6 +1,6 @@
 // Secrets that tools come upon without being asked for them.
 import assert from "node:assert/strict";
-import { MASK } from "../src/record/secrets.ts";
+import { MASK } from "../src/base/secrets.ts";
 import { maskSecretLines } from "../src/tools/secret-lines.ts";
 import { expectCalls, type Row } from "./support/calls.ts";
 import { tempProject } from "./support/project.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isSecretName, MASK, Secrets } from "../src/record/secrets.ts";
+import { isSecretName, MASK, Secrets } from "../src/base/secrets.ts";
 import { calls, says } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 import { KEY_LINE, PRIVATE_KEY } from "./support/tokens.ts";

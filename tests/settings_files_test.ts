@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { UsageError } from "../src/record/failure.ts";
+import { UsageError } from "../src/base/errors.ts";
 import { parseConfig } from "../src/settings/config-file.ts";
 import { parseEnvFile } from "../src/settings/env-file.ts";
-import { readConfigFiles, readVariables } from "../src/settings/sources.ts";
+import { readConfigFiles, readVariables } from "../src/settings/settings.ts";
 import { tempProject } from "./support/project.ts";
 
 const SAVINGS: Record<string, (text: string) => string | Uint8Array> = {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { KeptOutput } from "../src/workspace/commands/kept-output.ts";
-import { MarkReader } from "../src/workspace/commands/marks.ts";
-import { seatbeltProfile } from "../src/workspace/sandbox/seatbelt.ts";
+import { KeptOutput } from "../src/shell/kept-output.ts";
+import { seatbeltProfile } from "../src/shell/sandbox/seatbelt.ts";
+import { MarkReader } from "../src/shell/supervisor.ts";
 import { commandTests, sh, toolSteps } from "./support/commands.ts";
 import { tempProject } from "./support/project.ts";
 

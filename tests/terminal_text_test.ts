@@ -1,11 +1,11 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { Typing } from "../src/cli/session/typing.ts";
-import { callWords } from "../src/views/step-words.ts";
 import { ended } from "../src/views/terminal/activity.ts";
 import { MarkdownStream } from "../src/views/terminal/markdown.ts";
 import { style } from "../src/views/terminal/style.ts";
 import { columns } from "../src/views/terminal/text.ts";
+import { callWords } from "../src/views/words.ts";
 
 const pieces = [
   "\n",

@@ -1,8 +1,8 @@
+import { sql } from "../../src/store/engine.ts";
 import { History } from "../../src/store/history.ts";
 import { recountSessions } from "../../src/store/prune.ts";
-import { sql } from "../../src/store/sql.ts";
 import { SqliteEngine } from "../../src/store/sqlite.ts";
-import { makeDataFolder } from "../../src/workspace/root.ts";
+import { makeDataFolder } from "../../src/workspace/paths.ts";
 import { sampleRun, writeRun } from "./sample-run.ts";
 
 /** This many of the first runs, and of the last, are really written. Those between are copies of the first. */

@@ -1,8 +1,7 @@
-import { randomHex, sha256 } from "../../src/record/hash.ts";
-import type { ModelStep, Reply, SentRequest } from "../../src/record/model-step.ts";
+import { randomHex, sha256 } from "../../src/base/bytes.ts";
 import type { RunWriter } from "../../src/record/recorder.ts";
 import { BODY_TAIL } from "../../src/record/request.ts";
-import type { Run } from "../../src/record/run.ts";
+import type { ModelStep, Reply, Run, SentRequest } from "../../src/record/schema.ts";
 
 const MODEL = "openai/sample";
 const HEAD = '{"model":"sample","messages":[';

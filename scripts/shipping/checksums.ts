@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { sha256 } from "../../src/record/hash.ts";
+import { sha256 } from "../../src/base/bytes.ts";
 
 const CHECKSUMS_FILE = "SHA256SUMS";
 

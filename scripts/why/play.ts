@@ -1,6 +1,6 @@
 // Plays a scene as a real run of the built program, in a temporary workspace.
 import { join } from "node:path";
-import type { Run } from "../../src/record/run.ts";
+import type { Run } from "../../src/record/schema.ts";
 import { History } from "../../src/store/history.ts";
 import { SqliteEngine } from "../../src/store/sqlite.ts";
 import { reply, stage, type Turn } from "../support/stage.ts";

@@ -1,9 +1,7 @@
-import { parseArguments } from "../record/arguments.ts";
-import { Failed, failureOf } from "../record/failure.ts";
-import type { MemberStep } from "../record/member-step.ts";
-import type { Call, Reply } from "../record/model-step.ts";
+import { Failed, failureOf } from "../base/errors.ts";
+import { parseArguments } from "../record/call.ts";
 import type { Recorder } from "../record/recorder.ts";
-import type { ToolStep } from "../record/tool-step.ts";
+import type { Call, MemberStep, Reply, ToolStep } from "../record/schema.ts";
 import { DELEGATE } from "../tools/delegate.ts";
 import type { Caller, ToolResult } from "../tools/tool.ts";
 import { failedCall, type Toolbox } from "../tools/toolbox.ts";

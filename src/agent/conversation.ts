@@ -1,8 +1,6 @@
-import { INTERRUPTED } from "../record/interrupted.ts";
 import type { Message } from "../record/message.ts";
-import type { ModelStep } from "../record/model-step.ts";
-import type { Run } from "../record/run.ts";
-import type { ToolStep } from "../record/tool-step.ts";
+import { INTERRUPTED } from "../record/recorder.ts";
+import type { ModelStep, Run, ToolStep } from "../record/schema.ts";
 
 const NEVER_RAN = "CANCELLED: The run ended before this call was made.";
 

@@ -1,6 +1,6 @@
 // Cutting a conversation down: first old tool output, then old turns, and never the task.
-import type { Cut, LeftOut } from "../record/left-out.ts";
 import type { Message } from "../record/message.ts";
+import type { Cut, LeftOut } from "../record/schema.ts";
 import { sum, textsOf, tokensOf } from "./tokens.ts";
 
 const OUTPUT_GONE = "[This output was left out to save room. Make the call again if you need it.]";
@@ -21,8 +21,8 @@ export class Cutter {
   /** Running totals after the system message, so that a cut costs no more as the conversation grows. */
   readonly #bulks: Bulk[] = [{ messages: 0, characters: 0 }];
 
-  /** An earlier prompt of over `longestPrompt` tokens is shortened as if it were tool output. */
-  constructor(private messages: readonly Message[], private longestPrompt: number) {}
+  /** An earlier prompt of over `maxPromptTokens` tokens is shortened as if it were tool output. */
+  constructor(private messages: readonly Message[], private maxPromptTokens: number) {}
 
   /** What a request carries of the first `length` messages. */
   kept(cut: Cut, length = this.messages.length): Message[] {
@@ -96,7 +96,7 @@ export class Cutter {
       );
       return { ...message, results };
     }
-    if (message.role !== "user" || tokensOf(message) <= this.longestPrompt) return message;
+    if (message.role !== "user" || tokensOf(message) <= this.maxPromptTokens) return message;
     const start = message.text.slice(0, PROMPT_START).toWellFormed();
     return { role: "user", text: `${start}\n[The rest of this message was left out to save room.]` };
   }

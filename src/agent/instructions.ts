@@ -1,5 +1,9 @@
 // System messages. They hold no time of day, absolute path or flag: a prompt cache works only while they
 // stay the same.
+import { failureOf } from "../base/errors.ts";
+import { decideRead } from "../policy/paths.ts";
+import type { ToolEnvironment } from "../tools/toolbox.ts";
+import { resolvePath } from "../workspace/paths.ts";
 
 /** What sets one member apart from the others. */
 export interface Role {
@@ -76,4 +80,39 @@ function whereAndWhen({ date, system, folder }: Surroundings): string {
   if (folder === ".") return start;
   return `${start} The user is in the subfolder ${JSON.stringify(folder)}, so look there first for what ` +
     "they name. Paths and commands still start at the project's root.";
+}
+
+const NAME = "AGENTS.md";
+const MAX_CHARACTERS = 32_000;
+const MAX_BYTES_PER_CHARACTER = 4;
+
+/** The workspace's AGENTS.md as the model may have it. The user hears of whatever is left out. */
+export async function readProjectNotes(
+  { rules, secrets, progress }: ToolEnvironment,
+): Promise<string | undefined> {
+  try {
+    const names = [...Deno.readDirSync(rules.root)].map(({ name }) => name);
+    const name = names.filter((each) => each.toLowerCase() === NAME.toLowerCase()).sort()[0];
+    if (!name) return undefined;
+    const path = resolvePath(rules.root, name);
+    const { verdict, reason } = decideRead(path, rules);
+    if (verdict === "refuse") throw new Error(`it is a link, and ${reason}`);
+    if (!Deno.statSync(path).isFile) return undefined;
+
+    const text = secrets.mask(await startOf(path)).replaceAll("\r\n", "\n").trim();
+    if (text.length <= MAX_CHARACTERS) return text;
+    progress(`${name} is long: the model is given its first ${MAX_CHARACTERS} characters.`);
+    return `${
+      text.slice(0, MAX_CHARACTERS).toWellFormed()
+    }\n[${name} goes on: read the rest if you need it.]`;
+  } catch (error) {
+    progress(`${NAME} is not given to the model: ${failureOf(error).message}.`);
+  }
+}
+
+async function startOf(path: string): Promise<string> {
+  using file = Deno.openSync(path);
+  const bytes = new Uint8Array(MAX_CHARACTERS * MAX_BYTES_PER_CHARACTER);
+  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
+  return legacyHookDecode(bytes.subarray(0, file.readSync(bytes) ?? 0));
 }

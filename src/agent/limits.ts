@@ -1,9 +1,9 @@
+import type { Failure } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
-import type { Failure } from "../record/failure.ts";
-import type { MemberStep } from "../record/member-step.ts";
 import { passedOn } from "../record/recorder.ts";
+import type { MemberStep } from "../record/schema.ts";
 
-const DEFAULT_MOST_REQUESTS = 500;
+const DEFAULT_MAX_REQUESTS = 500;
 
 /** What a run may spend, shared by the whole team. */
 export interface Limits {
@@ -13,14 +13,14 @@ export interface Limits {
   meter(model: Model): Model;
 }
 
-export function limits(mostRequests = DEFAULT_MOST_REQUESTS, mostUsd = Infinity): Limits {
+export function limits(maxRequests = DEFAULT_MAX_REQUESTS, maxUsd = Infinity): Limits {
   let requests = 0;
   let usd = 0;
   let firstStopped: MemberStep | undefined;
 
   function take(): Failure | undefined {
-    if (requests >= mostRequests) return exhausted(`made its ${mostRequests} model requests`, "--max-steps");
-    if (usd >= mostUsd) return exhausted(`spent $${usd.toFixed(4)} of its $${mostUsd}`, "--max-cost");
+    if (requests >= maxRequests) return exhausted(`made its ${maxRequests} model requests`, "--max-steps");
+    if (usd >= maxUsd) return exhausted(`spent $${usd.toFixed(4)} of its $${maxUsd}`, "--max-cost");
     requests++;
   }
 

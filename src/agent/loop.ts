@@ -1,24 +1,22 @@
-import { ask } from "../models/ask.ts";
+import { CANCELLED, Failed, type Failure, failureOf } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
 import { RequestChain } from "../models/request-chain.ts";
-import { CANCELLED, Failed, type Failure, failureOf } from "../record/failure.ts";
-import type { MemberStep } from "../record/member-step.ts";
 import { type Outcome, passedOn, type Recorder } from "../record/recorder.ts";
 import { requestMessages } from "../record/request.ts";
-import type { Run, Step, Thread } from "../record/run.ts";
-import type { ToolStep } from "../record/tool-step.ts";
+import type { MemberStep, Run, Step, Thread, ToolStep } from "../record/schema.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
+import { ask } from "./ask.ts";
 import { type CallSite, makeCalls, makeOwnCall } from "./calls.ts";
 import { Conversation } from "./conversation.ts";
 import type { Limits } from "./limits.ts";
-import { LEAD, type Member, memberRecord } from "./member.ts";
-import { Stumbles } from "./stumbles.ts";
+import { LoopGuard } from "./loop-guard.ts";
+import { LEAD, type Member, memberRecord } from "./team.ts";
 import { mayHaveEdited, verificationNote, VERIFY } from "./verify.ts";
 import { ContextWindow } from "./window.ts";
 
 /** How often a task may be handed on. */
-const MOST_DEPTH = 3;
+const MAX_DEPTH = 3;
 
 /** Who does a run, and with what: the real models and tools, or recorded ones. */
 export interface Team {
@@ -86,7 +84,7 @@ async function converse(team: TeamAtWork, member: Member, task: Task, step: Memb
   const window = new ContextWindow(conversation, tools, model);
   const chain = chainAfter(conversation, { run: recorder.run, earlier: task.earlier }, model);
   const toolNames = tools.map(({ name }) => name);
-  const stumbles = new Stumbles(toolNames);
+  const guard = new LoopGuard(toolNames);
   const delegate: CallSite["delegate"] = (member, text, call) =>
     delegateTask(team, { member, text, earlier: [], via: [...task.via, call] });
   const site = { recorder, toolbox: team.toolbox(step), step, toolNames, conversation, signal, delegate };
@@ -100,7 +98,7 @@ async function converse(team: TeamAtWork, member: Member, task: Task, step: Memb
     const asked = await ask(chain, { asker: step, ...window.fit(), tools, note }, recorder, signal);
     window.learn(asked);
     if (asked.failure) {
-      note = asked.failure.code === "PARSE_ERROR" ? stumbles.afterUnparsedReply() : undefined;
+      note = asked.failure.code === "PARSE_ERROR" ? guard.afterUnparsedReply() : undefined;
       if (note) continue;
       return failedAs(asked);
     }
@@ -109,7 +107,7 @@ async function converse(team: TeamAtWork, member: Member, task: Task, step: Memb
     const calls = await makeCalls(reply, window.room(reply), site);
     conversation.addTurn(asked, calls);
     if (signal.aborted) return failedAs(calls.find(({ failure }) => failure?.code === "CANCELLED"));
-    note = stumbles.afterReply(reply, calls);
+    note = guard.afterReply(reply, calls);
     if (note || reply.calls.length > 0) continue;
 
     if (step.verify && mayHaveEdited(recorder.run.steps)) {
@@ -124,10 +122,10 @@ async function converse(team: TeamAtWork, member: Member, task: Task, step: Memb
 }
 
 async function delegateTask(team: TeamAtWork, task: Task): Promise<ToolResult> {
-  if (task.via.length > MOST_DEPTH) {
+  if (task.via.length > MAX_DEPTH) {
     throw new Failed(
       "RESOURCE_EXHAUSTED",
-      `This task has been handed on ${MOST_DEPTH} times. Do it yourself.`,
+      `This task has been handed on ${MAX_DEPTH} times. Do it yourself.`,
     );
   }
   const step = await doTask(team, task);

@@ -1,15 +1,14 @@
 // The project's `verify` command, which must pass before a run that edited files may answer.
 import { allow } from "../policy/action.ts";
-import type { Step } from "../record/run.ts";
-import type { Decision, ToolStep } from "../record/tool-step.ts";
+import type { Decision, Step, ToolStep } from "../record/schema.ts";
 import { shell } from "../tools/shell.ts";
 import type { Tool, ToolResult } from "../tools/tool.ts";
-import { type Toolbox, toolbox, type Workbench } from "../tools/toolbox.ts";
+import { type Toolbox, toolbox, type ToolEnvironment } from "../tools/toolbox.ts";
 
 export const VERIFY = "verify";
 
 const TIMEOUT_S = 900;
-const MOST_FAILURES = 3;
+const MAX_FAILURES = 3;
 
 const verifyTool: Tool = {
   spec: { ...shell.spec, name: VERIFY },
@@ -31,8 +30,8 @@ function asVerification(result: ToolResult): ToolResult {
  * `tools` with `verify` beside them. The user chose the command, so it needs no approval. But it runs
  * code that the model wrote, so the sandbox and its rules hold as for any other.
  */
-export function withVerify(tools: Toolbox, bench: Workbench): Toolbox {
-  const own = toolbox([verifyTool], { ...bench, rules: { ...bench.rules, yes: true } });
+export function withVerify(tools: Toolbox, environment: ToolEnvironment): Toolbox {
+  const own = toolbox([verifyTool], { ...environment, rules: { ...environment.rules, yes: true } });
   const reworded = (decision?: Decision): Decision | undefined =>
     decision?.verdict === "allow" ? allow(VERIFY, "it is the verify command of ivralo.json") : decision;
   return {
@@ -57,6 +56,6 @@ export function mayHaveEdited(steps: Step[]): boolean {
 /** What to tell the model of a failed verification. Undefined once it has had its chances. */
 export function verificationNote(command: string, failed: ToolStep, steps: Step[]): string | undefined {
   const failures = steps.filter(({ failure }) => failure?.code === "VERIFICATION_FAILED").length;
-  if (failures >= MOST_FAILURES) return undefined;
+  if (failures >= MAX_FAILURES) return undefined;
   return `\`${command}\` must pass before you answer. Mend the cause, then answer again.\n${failed.shown}`;
 }

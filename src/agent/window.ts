@@ -1,9 +1,7 @@
+import { Failed } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
-import { Failed } from "../record/failure.ts";
-import type { Cut, LeftOut } from "../record/left-out.ts";
-import type { ToolSpec } from "../record/member-step.ts";
 import type { Message } from "../record/message.ts";
-import type { ModelStep, Reply } from "../record/model-step.ts";
+import type { Cut, LeftOut, ModelStep, Reply, ToolSpec } from "../record/schema.ts";
 import { thousands } from "../views/format.ts";
 import type { Conversation } from "./conversation.ts";
 import { Cutter, UNCUT } from "./cut.ts";
@@ -14,7 +12,7 @@ const OUTPUT_CHARACTERS = { least: 200, most: 50_000 };
 /** What is assumed of an unknown window, only to tell which earlier prompts are very long. */
 const USUAL_WINDOW = 32_000;
 /** However small the request that overflowed, the next run has this many tokens to work in. */
-const LEAST_SPACE_AFTER_OVERFLOW = 2000;
+const MIN_SPACE_AFTER_OVERFLOW = 2000;
 
 /** Keeps one member's requests within its model's window. Sizes are in guessed tokens. */
 export class ContextWindow {
@@ -119,7 +117,7 @@ export class ContextWindow {
     if (!step.overflow) return;
     const tooMuch = Math.max(0, size - this.#fixed);
     this.#cutDown(Math.min(tooMuch, this.#space()));
-    this.#spaceAfterOverflow = Math.max(LEAST_SPACE_AFTER_OVERFLOW, tooMuch * 3 / 4);
+    this.#spaceAfterOverflow = Math.max(MIN_SPACE_AFTER_OVERFLOW, tooMuch * 3 / 4);
   }
 }
 

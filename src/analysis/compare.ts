@@ -1,9 +1,8 @@
 // Where two runs part ways.
-import type { Run, Step } from "../record/run.ts";
+import { callKey } from "../record/call.ts";
+import type { Run, Step, ToolStep } from "../record/schema.ts";
 import { failedItself, totalsOf } from "../record/summary.ts";
-import type { ToolStep } from "../record/tool-step.ts";
-import { callKey } from "./same-call.ts";
-import { inReadingOrder } from "./step-tree.ts";
+import { inReadingOrder } from "./steps.ts";
 
 export type Pair<T> = [T, T];
 

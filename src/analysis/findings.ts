@@ -1,14 +1,43 @@
 import { modelSteps } from "../record/request.ts";
-import type { Run, Thread } from "../record/run.ts";
+import type { ModelStep, Run, Thread, ToolSpec, ToolStep } from "../record/schema.ts";
 import { lastMoment } from "../record/summary.ts";
-import { type Finding, finding } from "./finding.ts";
-import { contextFindings, replyFindings } from "./model-findings.ts";
-import { toolFindings } from "./tool-findings.ts";
-import { timeWaiting, waitOf } from "./waits.ts";
+import { shortenings, timeWaiting, waitOf } from "./steps.ts";
+import { isCallInText } from "./text-call.ts";
+
+export type FindingKind =
+  | "context-overflow"
+  | "context-dropped"
+  | "context-nearly-full"
+  | "output-clipped"
+  | "reply-cut-off"
+  | "call-as-text"
+  | "repeated-call"
+  | "file-changed"
+  | "last-command-failed"
+  | "unsupported-number"
+  | "mostly-waiting";
+
+/** Something that may explain a bad run. */
+export interface Finding {
+  kind: FindingKind;
+  step: number;
+  message: string;
+  /** The other steps in which the same happened. */
+  also: number[];
+}
+
+/** One finding for all the steps that show the same thing, in words about the first. */
+export function finding<S extends { n: number }>(
+  kind: FindingKind,
+  [first, ...others]: S[],
+  words: (first: S) => string,
+): Finding[] {
+  return first ? [{ kind, step: first.n, message: words(first), also: others.map(({ n }) => n) }] : [];
+}
 
 /** A shorter wait troubles nobody, however quick the rest of the run was. */
-const SHORTEST_WAIT_MS = 2000;
-const MOST_NUMBERS_NAMED = 5;
+const MIN_WAIT_MS = 2000;
+const MAX_NUMBERS_NAMED = 5;
 
 /**
  * What most likely went wrong in a run, in the order of its steps. A clean run has none.
@@ -24,9 +53,9 @@ export async function findings(run: Run, thread: () => Thread | Promise<Thread>)
 async function numberFindings(thread: Thread): Promise<Finding[]> {
   const { unsupportedNumbers } = await import("./why/why.ts");
   const numbers = new Set<string>();
-  for (const number of unsupportedNumbers(thread)) if (numbers.add(number).size > MOST_NUMBERS_NAMED) break;
-  const named = [...numbers].slice(0, MOST_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
-  const more = numbers.size > MOST_NUMBERS_NAMED ? " and more" : "";
+  for (const number of unsupportedNumbers(thread)) if (numbers.add(number).size > MAX_NUMBERS_NAMED) break;
+  const named = [...numbers].slice(0, MAX_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
+  const more = numbers.size > MAX_NUMBERS_NAMED ? " and more" : "";
   return finding(
     "unsupported-number",
     numbers.size > 0 ? modelSteps(thread.run).slice(-1) : [],
@@ -42,11 +71,169 @@ function waitFindings(run: Run): Finding[] {
   });
   const waited = timeWaiting(waits);
   const share = waited / (end - run.startedAt);
-  if (waited < SHORTEST_WAIT_MS || share <= 0.5) return [];
+  if (waited < MIN_WAIT_MS || share <= 0.5) return [];
   const causes = new Set(waits.map(({ cause }) => cause === "retry" ? "to retry a request" : "for approval"));
   return finding(
     "mostly-waiting",
     waits,
     () => `Most of the time (${Math.floor(share * 100)}%) went to waiting ${[...causes].join(" and ")}.`,
   );
+}
+
+// Findings about what the model was sent and what it replied.
+
+const NEARLY_FULL = 0.85;
+
+export function contextFindings(run: Run): Finding[] {
+  const requests = modelSteps(run);
+  const overflows = requests.filter((step) => step.overflow);
+  const shortened = shortenings(run);
+  const pastFull = new Set([...overflows, ...shortened].map((step) => step.parent));
+  const fullest = requests.filter((step) => !pastFull.has(step.parent) && fullness(step) >= NEARLY_FULL)
+    .sort((a, b) => fullness(b) - fullness(a)).slice(0, 1);
+  return [
+    ...finding("context-overflow", overflows, () => "The request did not fit the model's context window."),
+    ...finding(
+      "context-dropped",
+      shortened,
+      ({ member }) =>
+        `Context was dropped to fit the window: from here on, ${member} no longer saw all of it.`,
+    ),
+    ...finding(
+      "context-nearly-full",
+      fullest,
+      (step) =>
+        `The context was nearly full: the request took ${Math.floor(fullness(step) * 100)}% of the window.`,
+    ),
+  ];
+}
+
+function fullness({ usage, window }: ModelStep): number {
+  return usage && window ? usage.input / window : 0;
+}
+
+export function replyFindings(run: Run): Finding[] {
+  const requests = modelSteps(run);
+  return [
+    ...finding(
+      "reply-cut-off",
+      requests.filter(({ reply }) => reply?.cutOff),
+      () => "The model ran out of room, and its reply was cut off.",
+    ),
+    ...finding(
+      "call-as-text",
+      requests.filter((step) => wroteCallAsText(step, run)),
+      () => "The model wrote a tool call as plain text, so nothing ran. It may not support tools well.",
+    ),
+  ];
+}
+
+function wroteCallAsText({ reply, parent }: ModelStep, { steps }: Run): boolean {
+  const asker = steps[(parent ?? 0) - 1];
+  if (!reply?.text || reply.calls.length > 0 || asker?.kind !== "member") return false;
+  const tools: ToolSpec[] = JSON.parse(asker.tools);
+  return isCallInText(reply.text, tools.map(({ name }) => name));
+}
+
+// Findings about the calls that a run made.
+
+/** Tools that cannot change a file without a step that shows the edit. */
+const ACCOUNTED_FOR = [
+  "read_file",
+  "list_files",
+  "grep",
+  "search",
+  "read_url",
+  "write_file",
+  "edit_file",
+  "delegate",
+];
+
+/** Looking twice is ordinary. Failing twice in the same way is not. */
+const TIMES_TO_COUNT = { succeeded: 3, failed: 2 };
+
+export function toolFindings({ steps, status }: Run): Finding[] {
+  const calls = steps.filter((step) => step.kind === "tool");
+  return [
+    ...finding("output-clipped", calls.filter((call) => call.withheld || call.outputBytes), clippedWords),
+    ...repeats(calls).flatMap((same) =>
+      finding(
+        "repeated-call",
+        same,
+        ({ name }) => `The same ${name} call was repeated: ${same.length} times, with the same outcome.`,
+      )
+    ),
+    ...finding(
+      "file-changed",
+      changedAfterReading(calls),
+      (call) => `${call.source?.file ?? "A file"} changed after it was read, so the model had an old copy.`,
+    ),
+    ...finding(
+      "last-command-failed",
+      status === "ok" ? calls.filter(isCommand).slice(-1).filter(reallyFailed) : [],
+      ({ failure }) => `The last command failed (${failure?.code}), and the run still answered.`,
+    ),
+  ];
+}
+
+function clippedWords({ name, output, outputBytes, withheld = 0 }: ToolStep): string {
+  const share = Math.floor(100 * (output.length - withheld) / (outputBytes ?? output.length));
+  return `The output of ${name} was clipped: the model was given ${share < 1 ? "under 1" : share}% of it.`;
+}
+
+function mayChangeFilesUnseen({ name, decision }: ToolStep): boolean {
+  return !ACCOUNTED_FOR.includes(name) && decision !== undefined && decision.verdict !== "refuse";
+}
+
+/** Calls made again and again with nothing new in between: an edit or a new command is a reason to try again. */
+function repeats(calls: ToolStep[]): ToolStep[][] {
+  const streaks: ToolStep[][] = [];
+  const latest = new Map<string, { streak: ToolStep[]; changes: number }>();
+  let changes = 0;
+  for (const call of calls) {
+    const key = `${call.parent} ${call.name} ${JSON.stringify(call.args)}`;
+    const before = latest.get(key);
+    const isSame = before !== undefined && hasSameOutcome(call, before.streak[0]);
+    if (call.diff && !call.failure || !isSame && mayChangeFilesUnseen(call)) changes++;
+    const streak = isSame && before.changes === changes ? before.streak : [];
+    if (streak.push(call) === TIMES_TO_COUNT[call.failure ? "failed" : "succeeded"]) streaks.push(streak);
+    latest.set(key, { streak, changes });
+  }
+  return streaks;
+}
+
+/** A failing command's output often differs only in its timings. */
+function hasSameOutcome(call: ToolStep, other?: ToolStep): boolean {
+  return call.failure?.code === other?.failure?.code &&
+    (call.failure !== null || call.output === other?.output);
+}
+
+/** Edits refused for that reason, and second reads that differ where the run itself changed nothing. */
+function changedAfterReading(calls: ToolStep[]): ToolStep[] {
+  const hashes = new Map<string, string>();
+  return calls.filter((call) => {
+    const { failure, source: { file, hash } = {} } = call;
+    if (mayChangeFilesUnseen(call)) hashes.clear();
+    if (failure) return failure.code === "CONFLICT" && failure.message.includes("changed since");
+    if (!file || !hash) return false;
+    const known = hashes.get(file) ?? hash;
+    hashes.set(file, hash);
+    return call.name === "read_file" && known !== hash;
+  });
+}
+
+function isCommand({ name, callId }: ToolStep): boolean {
+  return name === "shell" || callId === null;
+}
+
+/** A search that finds nothing exits with 1, and has done its job. */
+function reallyFailed({ failure, exitCode, output, args }: ToolStep): boolean {
+  const foundNothing = exitCode === 1 && !output.trim() &&
+    /\b(grep|rg)\s[^;&|]*$/.test(commandOf(args).slice(-500));
+  return failure !== null && !foundNothing;
+}
+
+function commandOf(args: unknown): string {
+  const { command } = Object(args);
+  return typeof command === "string" ? command : "";
 }

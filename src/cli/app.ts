@@ -22,7 +22,7 @@ const CONFIGURATION = {
 } as const;
 
 /** What people who come from other agents try, and the way to it here. */
-const HABITS = new Map([
+const HINTS = new Map([
   ["exec", 'For one task: ivralo run "TASK".'],
   [
     "resume",
@@ -52,7 +52,7 @@ export async function runCommand(
     return print(name && command ? commandHelp(name, command, stdout.style) : mainHelp(stdout.style));
   }
 
-  const habit = HABITS.get(name ?? "");
+  const habit = HINTS.get(name ?? "");
   if (habit) return misused(`There is no command \`${name}\`.`, habit);
 
   let status: ExitStatus = EXIT.done;

@@ -1,8 +1,8 @@
 // Tells whether the files that `why` cites are still as the model saw them.
 import type { Citation, Claim } from "../analysis/why/why.ts";
-import { failureOf } from "../record/failure.ts";
-import { sha256 } from "../record/hash.ts";
-import { MASK } from "../record/secrets.ts";
+import { sha256 } from "../base/bytes.ts";
+import { failureOf } from "../base/errors.ts";
+import { MASK } from "../base/secrets.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 

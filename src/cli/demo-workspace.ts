@@ -1,11 +1,10 @@
-import { failureOf, isPermitted, UsageError } from "../record/failure.ts";
-import { join } from "../record/path.ts";
-import { Secrets } from "../record/secrets.ts";
+import { failureOf, isPermitted, UsageError } from "../base/errors.ts";
+import { join } from "../base/path.ts";
+import { Secrets } from "../base/secrets.ts";
 import { DEMO_FILES } from "../replay/demo-script.ts";
-import { mergeConfigs } from "../settings/config.ts";
-import type { Settings } from "../settings/settings.ts";
+import { mergeConfigs, type Settings } from "../settings/settings.ts";
 import { Variables } from "../settings/variables.ts";
-import { entryAt, makeDataFolder } from "../workspace/root.ts";
+import { entryAt, makeDataFolder } from "../workspace/paths.ts";
 import { Project } from "./project.ts";
 
 /** Has no settings at all, so the demo is the same for everyone and reaches no database, collector or server. */

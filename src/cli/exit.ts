@@ -1,4 +1,4 @@
-import { failureOf, UsageError } from "../record/failure.ts";
+import { failureOf, UsageError } from "../base/errors.ts";
 import { complain } from "./output.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, needsApproval: 3, cancelled: 130 } as const;

@@ -1,7 +1,7 @@
 // Which runs go into an export.
-import { type Conversation, threadIn } from "../record/conversation.ts";
-import { UsageError } from "../record/failure.ts";
-import type { Run, Thread } from "../record/run.ts";
+import { UsageError } from "../base/errors.ts";
+import type { Run, Thread } from "../record/schema.ts";
+import { type Conversation, threadIn } from "../record/thread.ts";
 import type { History } from "../store/history.ts";
 import { findStored, isExportPath, NO_RUNS, noSuchSession, readExport } from "./find-run.ts";
 import type { Project } from "./project.ts";

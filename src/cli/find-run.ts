@@ -1,15 +1,15 @@
-import { type Conversation, threadIn } from "../record/conversation.ts";
-import { UsageError } from "../record/failure.ts";
-import type { Run, Thread } from "../record/run.ts";
+import { UsageError } from "../base/errors.ts";
+import type { Run, Thread } from "../record/schema.ts";
 import type { RunSummary } from "../record/summary.ts";
-import { readOptionalText } from "../settings/read-text.ts";
+import { type Conversation, threadIn } from "../record/thread.ts";
+import { readOptionalText } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
-import { entryAt } from "../workspace/root.ts";
+import { entryAt } from "../workspace/paths.ts";
 import { type Project, requireReach } from "./project.ts";
 import { readHistory } from "./wiring/history.ts";
 
-const SHORTEST_ID = 8;
-const LARGEST_EXPORT_MIB = 500;
+const MIN_ID_LENGTH = 8;
+const MAX_EXPORT_MIB = 500;
 
 export const NO_RUNS =
   'There are no runs here yet. Start one with `ivralo run "TASK"`, or try `ivralo demo`.';
@@ -79,9 +79,9 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
       `"${prefix}" is not \`last\`, a run's id or a JSON export. \`ivralo runs\` lists the ids.`,
     );
   }
-  if (prefix.length < SHORTEST_ID) {
+  if (prefix.length < MIN_ID_LENGTH) {
     throw new UsageError(
-      `"${prefix}" is too short: give at least ${SHORTEST_ID} characters of the id, as \`ivralo runs\` lists it.`,
+      `"${prefix}" is too short: give at least ${MIN_ID_LENGTH} characters of the id, as \`ivralo runs\` lists it.`,
     );
   }
   const [id, ...others] = await history.idsStartingWith(prefix);
@@ -94,9 +94,9 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
 
 export async function readExport(path: string): Promise<Conversation> {
   requireReach(path, path);
-  if ((entryAt(path)?.size ?? 0) > LARGEST_EXPORT_MIB * 2 ** 20) {
+  if ((entryAt(path)?.size ?? 0) > MAX_EXPORT_MIB * 2 ** 20) {
     throw new UsageError(
-      `${path} is over ${LARGEST_EXPORT_MIB} MiB, the most that can be read as an export.`,
+      `${path} is over ${MAX_EXPORT_MIB} MiB, the most that can be read as an export.`,
     );
   }
   const text = await readOptionalText(path);

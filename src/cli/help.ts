@@ -1,12 +1,11 @@
 import type { Command } from "@stricli/core";
 import type { Style } from "../views/terminal/style.ts";
-import { pad } from "../views/terminal/text.ts";
-import { wrap } from "../views/terminal/wrap.ts";
+import { pad, wrap } from "../views/terminal/text.ts";
 import { COMMANDS, flagsOf } from "./catalogue.ts";
 import { type Context, examplesOf } from "./command.ts";
 import { interactive } from "./commands/interactive.ts";
 
-const WIDEST = 100;
+const MAX_WIDTH = 100;
 
 const FIRST_STEPS: [string, string][] = [
   ["ivralo demo", "See it work, with no model or key"],
@@ -21,7 +20,7 @@ function section(title: string, rows: [string, string][], { bold, width }: Style
   if (rows.length === 0) return [];
   const indent = Math.max(...rows.map(([term]) => term.length)) + 4;
   const lines = rows.flatMap(([term, text]) =>
-    wrap([{ text }], Math.max(20, Math.min(width, WIDEST) - indent))
+    wrap([{ text }], Math.max(20, Math.min(width, MAX_WIDTH) - indent))
       .map((line, i) => (pad(i === 0 ? `  ${term}` : "", indent) + line).trimEnd())
   );
   return [[bold(title), ...lines].join("\n")];
@@ -53,7 +52,7 @@ export function commandHelp(name: string, command: Command<Context>, style: Styl
     : positional.parameters;
   return [
     ...section("Examples", examplesOf(command).map((example) => [`ivralo ${name} ${example}`, ""]), style),
-    wrap([{ text: command.brief }], Math.min(style.width, WIDEST)).join("\n"),
+    wrap([{ text: command.brief }], Math.min(style.width, MAX_WIDTH)).join("\n"),
     ...section("Arguments", args.map(({ placeholder = "", brief }) => [placeholder, brief]), style),
     ...section("Flags", flagRows(command), style),
   ].join("\n\n");

@@ -1,17 +1,17 @@
-import { Alarm } from "../record/alarm.ts";
-import { UsageError } from "../record/failure.ts";
+import { UsageError } from "../base/errors.ts";
+import { Alarm } from "../base/time.ts";
 import { stderr } from "./output.ts";
 
 const NOTICE_AFTER_MS = 1000;
-const PATIENCE_MS = 5000;
-const MOST_BYTES = 16 * 2 ** 20;
+const TIMEOUT_MS = 5000;
+const MAX_BYTES = 16 * 2 ** 20;
 
 /** What was piped in. Unless `isExpected`, a pipe that stays silent is taken for one that was left open. */
 export async function pipedInput(isExpected: boolean): Promise<string> {
   if (!isExpected && Deno.stdin.isTerminal()) return "";
   const notice = new Alarm(NOTICE_AFTER_MS, () => stderr.line("Waiting for piped input…"));
   const silence = Promise.withResolvers<"silent">();
-  const patience = isExpected ? undefined : new Alarm(PATIENCE_MS, () => silence.resolve("silent"));
+  const timeout = isExpected ? undefined : new Alarm(TIMEOUT_MS, () => silence.resolve("silent"));
   const parts: Uint8Array<ArrayBuffer>[] = [];
   try {
     for (let total = 0;;) {
@@ -24,16 +24,16 @@ export async function pipedInput(isExpected: boolean): Promise<string> {
         );
         break;
       }
-      patience?.stop();
+      timeout?.stop();
       parts.push(buffer.slice(0, read));
       total += read;
-      if (total > MOST_BYTES) {
+      if (total > MAX_BYTES) {
         throw new UsageError("The piped input is over 16 MiB. Save it, and name the file in the task.");
       }
     }
   } finally {
     notice.stop();
-    patience?.stop();
+    timeout?.stop();
   }
   if (parts.length === 0) return "";
   const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");

@@ -1,12 +1,11 @@
-import { Alarm } from "../record/alarm.ts";
-import type { ModelStep } from "../record/model-step.ts";
+import { Alarm } from "../base/time.ts";
 import type { Observer, RunEvent } from "../record/recorder.ts";
-import type { Step } from "../record/run.ts";
+import type { ModelStep, Step } from "../record/schema.ts";
 import { ended, retryWait, underWay } from "../views/terminal/activity.ts";
-import { leftOutWords } from "../views/step-words.ts";
 import type { MarkdownStream } from "../views/terminal/markdown.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { oneLine } from "../views/terminal/text.ts";
+import { leftOutWords } from "../views/words.ts";
 import { stderr } from "./output.ts";
 import { LiveArea } from "./terminal/live-area.ts";
 

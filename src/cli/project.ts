@@ -1,15 +1,24 @@
-import { isPermitted, UsageError } from "../record/failure.ts";
-import type { Secrets } from "../record/secrets.ts";
-import { type Claim, stopsRun } from "../settings/claim.ts";
-import { claimsOf, withoutClaims } from "../settings/claims.ts";
+import { isPermitted, UsageError } from "../base/errors.ts";
+import type { Secrets } from "../base/secrets.ts";
 import { type Environment, homeFolder } from "../settings/folders.ts";
-import { type Settings, settingsWithout } from "../settings/settings.ts";
-import { readConfigFiles, readVariables, secretsOf, type Sources } from "../settings/sources.ts";
+import {
+  readConfigFiles,
+  readVariables,
+  secretsOf,
+  type Settings,
+  type Sources,
+} from "../settings/settings.ts";
 import type { SettingValue } from "../settings/survey.ts";
+import {
+  settingsWithout,
+  stopsRun,
+  type TrustRequest,
+  trustRequestsOf,
+  withoutUntrusted,
+} from "../settings/trust-requests.ts";
 import { TrustStore } from "../settings/trust-store.ts";
 import { environmentLayer, Variables } from "../settings/variables.ts";
-import { resolvePath } from "../workspace/paths.ts";
-import { entryAt, findRoot } from "../workspace/root.ts";
+import { entryAt, findRoot, resolvePath } from "../workspace/paths.ts";
 import { isAttended } from "./confirm.ts";
 
 export interface ProjectFlags {
@@ -25,7 +34,7 @@ export interface Survey {
   /** Every value that ivralo reads and that is set, with its source. */
   values: SettingValue[];
   /** What a run would miss for want of trust. `stopsRun` says whether it could go on without one. */
-  untrusted: Claim[];
+  untrusted: TrustRequest[];
   problems: string[];
 }
 
@@ -81,7 +90,7 @@ export class Project {
       ),
       ...await readConfigFiles(this.root, this.environment).catch(or({})),
     };
-    const untrusted = await this.untrusted(claimsOf(sources, this.flags.model));
+    const untrusted = await this.untrusted(trustRequestsOf(sources, this.flags.model));
     return {
       settings: { ...settingsWithout(untrusted, sources), requireTrust: () => Promise.resolve() },
       values: (await import("../settings/survey.ts")).settingValues(sources, untrusted),
@@ -94,11 +103,11 @@ export class Project {
    * The trusted variables, for a command that runs no model: it never asks, and reads no `ivralo.json`.
    * One line names the values about `subject` that were ignored.
    */
-  async variables(subject: Claim["subject"]): Promise<Variables> {
+  async variables(subject: TrustRequest["subject"]): Promise<Variables> {
     const sources = { variables: await this.#variablesAsWritten() };
-    const untrusted = await this.untrusted(claimsOf(sources));
-    await this.#noteIgnored(untrusted.filter((claim) => claim.subject === subject));
-    return withoutClaims(sources, untrusted).variables;
+    const untrusted = await this.untrusted(trustRequestsOf(sources));
+    await this.#noteIgnored(untrusted.filter((request) => request.subject === subject));
+    return withoutUntrusted(sources, untrusted).variables;
   }
 
   /** Where history is kept, if not in the workspace. */
@@ -120,8 +129,8 @@ export class Project {
     return { variables, ...await readConfigFiles(this.root, this.environment) };
   }
 
-  async untrusted(claims: Claim[]): Promise<Claim[]> {
-    return this.flags.trust ? [] : await this.trust.where(claims, (answer) => !answer);
+  async untrusted(requests: TrustRequest[]): Promise<TrustRequest[]> {
+    return this.flags.trust ? [] : await this.trust.where(requests, (answer) => !answer);
   }
 
   #variablesAsWritten(): Promise<Variables> {
@@ -130,19 +139,19 @@ export class Project {
 
   async #settingsForRun(): Promise<Settings> {
     const sources = await this.sources();
-    const claims = claimsOf(sources, this.flags.model);
-    const needed = (await this.untrusted(claims)).filter(({ inUse }) => inUse);
+    const requests = trustRequestsOf(sources, this.flags.model);
+    const needed = (await this.untrusted(requests)).filter(({ inUse }) => inUse);
     const unasked = await this.trust.where(needed, (answer) => answer === undefined);
     if (unasked.length > 0 && isAttended()) {
       await (await import("./trust.ts")).askForTrust(unasked, this.trust);
     }
 
-    const untrusted = await this.untrusted(claims);
+    const untrusted = await this.untrusted(requests);
     const requireTrust = async (lead: string | undefined): Promise<void> => {
-      const itsClaims = claimsOf(sources, lead).filter(stopsRun);
+      const own = trustRequestsOf(sources, lead).filter(stopsRun);
       // What was left out at the start stays out, even where it has been trusted since.
-      const leftOut = itsClaims.filter(({ name }) => untrusted.some((claim) => claim.name === name));
-      const stops = new Set([...leftOut, ...await this.untrusted(itsClaims)]);
+      const leftOut = own.filter(({ name }) => untrusted.some((request) => request.name === name));
+      const stops = new Set([...leftOut, ...await this.untrusted(own)]);
       if (stops.size > 0) throw (await import("./trust.ts")).untrustedError([...stops]);
     };
     await requireTrust(this.flags.model);
@@ -150,8 +159,8 @@ export class Project {
     return { ...settingsWithout(untrusted, sources), requireTrust };
   }
 
-  async #noteIgnored(claims: Claim[]): Promise<void> {
-    const missed = claims.filter(({ inUse }) => inUse);
+  async #noteIgnored(requests: TrustRequest[]): Promise<void> {
+    const missed = requests.filter(({ inUse }) => inUse);
     if (missed.length > 0) (await import("./trust.ts")).noteIgnored(missed);
   }
 }

@@ -1,5 +1,5 @@
 import { redactor } from "../record/redact.ts";
-import type { Thread } from "../record/run.ts";
+import type { Thread } from "../record/schema.ts";
 import { shortId } from "../views/format.ts";
 import { tracePage } from "../views/html/page.tsx";
 import { turnOf } from "../views/turn.ts";

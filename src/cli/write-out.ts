@@ -1,8 +1,7 @@
-import { failureOf, UsageError } from "../record/failure.ts";
-import { randomHex } from "../record/hash.ts";
-import { dirname, join, relative, resolve } from "../record/path.ts";
-import { resolvePath } from "../workspace/paths.ts";
-import { dataFolder, entryAt, makeDataFolder, ownFolder } from "../workspace/root.ts";
+import { randomHex } from "../base/bytes.ts";
+import { failureOf, UsageError } from "../base/errors.ts";
+import { dirname, join, relative, resolve } from "../base/path.ts";
+import { dataFolder, entryAt, makeDataFolder, ownFolder, resolvePath } from "../workspace/paths.ts";
 import { stdout } from "./output.ts";
 import { type Project, requireReach } from "./project.ts";
 

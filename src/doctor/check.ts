@@ -1,8 +1,8 @@
-import { untilAborted } from "../models/until-aborted.ts";
-import { failureOf } from "../record/failure.ts";
+import { failureOf } from "../base/errors.ts";
+import { untilAborted } from "../base/time.ts";
 
 /** How long a check may wait for a server or a program. */
-export const PATIENCE_MS = 3000;
+export const TIMEOUT_MS = 3000;
 /** A check that has not ended by then is left behind, so that doctor ends within five seconds. */
 const DEADLINE_MS = 4000;
 
@@ -20,8 +20,8 @@ export interface Row extends Result {
 export type Check = (signal: AbortSignal) => Result | Promise<Result>;
 
 /** Runs every check side by side. */
-export async function examine(checks: Record<string, Check>): Promise<Row[]> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+export async function runChecks(checks: Record<string, Check>): Promise<Row[]> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const overdue = Promise.withResolvers<Result>();
   const timer = setTimeout(overdue.resolve, DEADLINE_MS, {
     ok: false,
@@ -42,7 +42,7 @@ export function failed(error: unknown): Result {
 }
 
 /** What another check looks into, if it is there in time. That check's own row reports a fault. */
-export async function ifAtHand<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+export async function ifReady<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
   let value: T | undefined;
   await untilAborted(promise.then((found) => value = found, () => {}), signal);
   return value;

@@ -1,4 +1,4 @@
-import { type Failure, failureOf } from "../record/failure.ts";
+import { type Failure, failureOf } from "../base/errors.ts";
 import type { Settings } from "../settings/settings.ts";
 import { serversOf, type Workspace } from "./server.ts";
 import { Service } from "./service.ts";

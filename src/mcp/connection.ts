@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
-import { Failed } from "../record/failure.ts";
-import { basename } from "../record/path.ts";
-import { isTimeout, tooSlow } from "./faults.ts";
+import { Failed } from "../base/errors.ts";
+import { basename } from "../base/path.ts";
+import { isTimeout, tooSlow } from "./failures.ts";
 import { httpLink } from "./http.ts";
 import {
   type CallToolRequest,
@@ -19,8 +19,8 @@ import type { Link, Server } from "./server.ts";
 import { stdioLink } from "./stdio.ts";
 
 /** Of tools, and so of the pages that list them. */
-const MOST_TOOLS = 1000;
-const LONGEST_CALL_MS = 3_600_000;
+const MAX_TOOLS = 1000;
+const MAX_CALL_MS = 3_600_000;
 const PING_MS = 1000;
 
 export interface Watcher {
@@ -81,7 +81,7 @@ export class Connection {
         onprogress,
         timeout: this.server.timeout_s * 1000,
         resetTimeoutOnProgress: true,
-        maxTotalTimeout: LONGEST_CALL_MS,
+        maxTotalTimeout: MAX_CALL_MS,
       });
     } catch (error) {
       if (isTimeout(error) && !signal.aborted && isTimeout(await this.#ping())) await this.close(error);
@@ -99,10 +99,10 @@ export class Connection {
 
   // Not the SDK's `listTools`, to which one output schema that it cannot compile is fatal for all tools.
   async #start(): Promise<void> {
-    const untimed = { timeout: LONGEST_CALL_MS };
+    const untimed = { timeout: MAX_CALL_MS };
     await this.#client.connect(this.#link.transport, untimed);
     if (!this.#client.getServerCapabilities()?.tools) return;
-    for (let pages = 0, cursor: string | undefined; pages < MOST_TOOLS; pages++) {
+    for (let pages = 0, cursor: string | undefined; pages < MAX_TOOLS; pages++) {
       const params = { cursor };
       const page = await this.#client.request(
         { method: "tools/list", params },
@@ -110,10 +110,10 @@ export class Connection {
         untimed,
       );
       this.tools = this.tools.concat(page.tools.filter((tool) => tool.execution?.taskSupport !== "required"));
-      if (this.tools.length > MOST_TOOLS) break;
+      if (this.tools.length > MAX_TOOLS) break;
       if (!(cursor = page.nextCursor)) return;
     }
-    throw new Failed("RESOURCE_EXHAUSTED", `lists over ${MOST_TOOLS} tools, or its list has no end.`);
+    throw new Failed("RESOURCE_EXHAUSTED", `lists over ${MAX_TOOLS} tools, or its list has no end.`);
   }
 
   /** Gives the error, if any. */

@@ -1,7 +1,7 @@
-import { waitAtMost } from "../record/wait.ts";
-import { tooLarge } from "./faults.ts";
+import { waitAtMost } from "../base/time.ts";
+import { tooLarge } from "./failures.ts";
 import { StreamableHTTPClientTransport } from "./sdk.ts";
-import { type Link, MOMENT_MS, MOST_MESSAGE_BYTES } from "./server.ts";
+import { type Link, MAX_MESSAGE_BYTES, MOMENT_MS } from "./server.ts";
 
 export const httpLink: Link = ({ url = "", headers }, lost) => {
   async function boundedFetch(address: string | URL, request?: RequestInit): Promise<Response> {
@@ -11,7 +11,7 @@ export const httpLink: Link = ({ url = "", headers }, lost) => {
     let size = 0;
     const counted = new TransformStream<Uint8Array, Uint8Array>({
       transform: (chunk, rest) =>
-        (size += chunk.length) > MOST_MESSAGE_BYTES ? lost(tooLarge()) : rest.enqueue(chunk),
+        (size += chunk.length) > MAX_MESSAGE_BYTES ? lost(tooLarge()) : rest.enqueue(chunk),
     });
     return new Response(reply.body.pipeThrough(counted), reply);
   }

@@ -1,5 +1,5 @@
-import { attempt, Failed } from "../record/failure.ts";
-import { waitAtMost } from "../record/wait.ts";
+import { attempt, Failed } from "../base/errors.ts";
+import { waitAtMost } from "../base/time.ts";
 import type { Environment } from "../settings/folders.ts";
 import { MOMENT_MS } from "./server.ts";
 

@@ -1,10 +1,9 @@
-import type { Failed } from "../record/failure.ts";
-import type { Config } from "../settings/config.ts";
+import type { Failed } from "../base/errors.ts";
 import type { Environment } from "../settings/folders.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Config, Settings } from "../settings/settings.ts";
 import type { Transport } from "./sdk.ts";
 
-export const MOST_MESSAGE_BYTES = 10 * 2 ** 20;
+export const MAX_MESSAGE_BYTES = 10 * 2 ** 20;
 /** How long a server has for each step of taking its leave. */
 export const MOMENT_MS = 300;
 

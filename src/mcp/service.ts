@@ -1,5 +1,5 @@
 import { Connection, type Watcher } from "./connection.ts";
-import { explained } from "./faults.ts";
+import { explained } from "./failures.ts";
 import { type CallToolRequest, type CallToolResult, StreamableHTTPError, type Tool } from "./sdk.ts";
 import type { Server } from "./server.ts";
 

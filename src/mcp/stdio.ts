@@ -1,9 +1,9 @@
-import { attempt, Failed } from "../record/failure.ts";
-import { dirname } from "../record/path.ts";
-import { tooLarge } from "./faults.ts";
+import { attempt, Failed } from "../base/errors.ts";
+import { dirname } from "../base/path.ts";
+import { tooLarge } from "./failures.ts";
 import { ProcessGroup, type Program } from "./process-group.ts";
 import { deserializeMessage, serializeMessage, StdioClientTransport, type Transport } from "./sdk.ts";
-import { type Link, MOST_MESSAGE_BYTES, type Server } from "./server.ts";
+import { type Link, MAX_MESSAGE_BYTES, type Server } from "./server.ts";
 
 const LOG_LENGTH = 4000;
 const SHOWN_LOG_LINES = 8;
@@ -52,7 +52,7 @@ const posixLink: Link = (server, lost) => {
       const lines = text.split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? "";
-      if (unfinished.length > MOST_MESSAGE_BYTES) return lost(tooLarge());
+      if (unfinished.length > MAX_MESSAGE_BYTES) return lost(tooLarge());
       for (const line of lines) {
         // Many servers let a line of their log slip in.
         const message = attempt(() => deserializeMessage(line));
@@ -77,7 +77,7 @@ const posixLink: Link = (server, lost) => {
 
 /** The SDK knows how to start `npx.cmd` and its kin. */
 const windowsLink: Link = (server, lost) => {
-  const maxBufferSize = MOST_MESSAGE_BYTES;
+  const maxBufferSize = MAX_MESSAGE_BYTES;
   const transport = new StdioClientTransport({ ...programOf(server), maxBufferSize, stderr: "pipe" });
   const log = new Log();
   transport.stderr?.on("data", log.add);

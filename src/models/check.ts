@@ -1,10 +1,9 @@
 // Whether a model could be asked, found out without spending tokens.
 import { isLoopback } from "../settings/address.ts";
 import { isServedBy, type ModelSettings } from "../settings/model-settings.ts";
-import { addressMend, connectionFault } from "./connection-faults.ts";
+import { addressAdvice, connectionFailure, providerFailure } from "./failures.ts";
 import { request, withoutCredentials } from "./http.ts";
-import type { ModelDetails } from "./ollama-server.ts";
-import { providerFault } from "./provider-faults.ts";
+import type { ModelDetails } from "./providers/ollama-server.ts";
 
 export interface ModelCheck {
   ok: boolean;
@@ -22,7 +21,7 @@ export async function checkModel(model: ModelSettings, signal: AbortSignal): Pro
     const reply = await request(model, path, JSON.stringify(body), signal);
     const text = withoutCredentials(await reply.text(), model);
     if (!reply.ok) {
-      throw new Unusable(providerFault(reply.status, reply.headers, text, model).failure.message);
+      throw new Unusable(providerFailure(reply.status, reply.headers, text, model).failure.message);
     }
     return JSON.parse(text) ?? {};
   }
@@ -61,8 +60,8 @@ export async function checkModel(model: ModelSettings, signal: AbortSignal): Pro
     if (signal.aborted) return { ok: false, detail: `${id}: ${address.origin} did not answer in time.` };
     if (error instanceof Unusable) return { ok: false, detail: error.message };
     const detail = error instanceof SyntaxError
-      ? `${address.origin} does not answer as a model's API. ${addressMend(model)}`
-      : connectionFault(error, model).failure.message;
+      ? `${address.origin} does not answer as a model's API. ${addressAdvice(model)}`
+      : connectionFailure(error, model).failure.message;
     return { ok: false, detail: `${id}: ${detail}` };
   }
 }

@@ -1,10 +1,9 @@
 import type { ModelSettings } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
-import { chatWire } from "./chat.ts";
-import { pricing } from "./cost.ts";
+import { listingOf, pricing } from "./cost.ts";
 import { endpoint, isNearby } from "./http.ts";
 import type { Model } from "./model.ts";
-import { listingOf } from "./price-table.ts";
+import { chatWire } from "./providers/chat.ts";
 import { transport } from "./transport.ts";
 import type { Wire } from "./wire.ts";
 
@@ -25,8 +24,8 @@ export async function connect(model: ModelSettings, settings: Settings): Promise
 
   if (model.api === "ollama") {
     const [{ ollamaWire, inTurn, withinWindow }, { describeModel }] = await Promise.all([
-      import("./ollama.ts"),
-      import("./ollama-server.ts"),
+      import("./providers/ollama.ts"),
+      import("./providers/ollama-server.ts"),
     ]);
     const { window, isLocal, alwaysTruncates } = await describeModel(model);
     const live = over(ollamaWire(model, window), isLocal);
@@ -43,7 +42,7 @@ export async function connect(model: ModelSettings, settings: Settings): Promise
 }
 
 async function wireFor(model: ModelSettings): Promise<Wire> {
-  if (model.api === "messages") return (await import("./anthropic.ts")).anthropicWire(model);
-  if (model.api === "responses") return (await import("./responses.ts")).responsesWire(model);
+  if (model.api === "messages") return (await import("./providers/anthropic.ts")).anthropicWire(model);
+  if (model.api === "responses") return (await import("./providers/responses.ts")).responsesWire(model);
   return chatWire(model);
 }

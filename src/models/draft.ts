@@ -1,9 +1,9 @@
-import { Failed } from "../record/failure.ts";
-import { randomHex } from "../record/hash.ts";
-import type { Call, Reply, Usage } from "../record/model-step.ts";
+import { randomHex } from "../base/bytes.ts";
+import { Failed } from "../base/errors.ts";
+import type { Call, Reply, Usage } from "../record/schema.ts";
 import type { Listener } from "./model.ts";
 
-const MOST_CHARACTERS = 2_000_000;
+const MAX_CHARACTERS = 2_000_000;
 /** What a call weighs before it has arguments, so that a flood of empty ones ends too. */
 const CALL_CHARACTERS = 500;
 
@@ -71,6 +71,6 @@ export class Draft {
 
   #grow(characters: number): void {
     this.characters += characters;
-    if (this.characters > MOST_CHARACTERS) throw endlessReply();
+    if (this.characters > MAX_CHARACTERS) throw endlessReply();
   }
 }

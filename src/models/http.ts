@@ -1,11 +1,11 @@
 // A model's address and key, as a request.
-import { MASK } from "../record/secrets.ts";
+import { MASK } from "../base/secrets.ts";
 import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 
 export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api">>;
 
-const SHORTEST_MASKED = 8;
+const MIN_MASKED_LENGTH = 8;
 
 /**
  * `path` under an address, however much of the path the user has written out. It keeps no user or
@@ -54,7 +54,7 @@ export function withoutCredentials(text: string, { address, key }: Access): stri
   const inQuery = [...address.searchParams].filter(([name]) => /key|token|sig|code/i.test(name));
   return [key, basicLogin(address), unescape(address.password), ...inQuery.map(([, value]) => value)]
     .reduce<string>(
-      (masked, value) => value && value.length >= SHORTEST_MASKED ? masked.replaceAll(value, MASK) : masked,
+      (masked, value) => value && value.length >= MIN_MASKED_LENGTH ? masked.replaceAll(value, MASK) : masked,
       text,
     );
 }

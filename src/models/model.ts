@@ -1,6 +1,5 @@
-import type { ToolSpec } from "../record/member-step.ts";
 import type { Message } from "../record/message.ts";
-import type { ModelStep, Usage } from "../record/model-step.ts";
+import type { ModelStep, ToolSpec, Usage } from "../record/schema.ts";
 
 export interface Prompt {
   /** The system message, then the conversation. */

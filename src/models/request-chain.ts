@@ -1,7 +1,7 @@
-import { sha256 } from "../record/hash.ts";
+import { sha256 } from "../base/bytes.ts";
 import type { Message } from "../record/message.ts";
-import type { Reply, SentRequest } from "../record/model-step.ts";
 import { BODY_TAIL } from "../record/request.ts";
+import type { Reply, SentRequest } from "../record/schema.ts";
 import type { Model, Prompt } from "./model.ts";
 
 /** One message in the provider's format. */

@@ -1,24 +1,24 @@
-import { CANCELLED, Failed } from "../record/failure.ts";
-import type { Secrets } from "../record/secrets.ts";
+import { CANCELLED, Failed } from "../base/errors.ts";
+import type { Secrets } from "../base/secrets.ts";
+import { Alarm } from "../base/time.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
-import {
-  connectionFault,
-  endingFault,
-  type Fault,
-  parseFault,
-  silenceFault,
-  unreadableFault,
-} from "./connection-faults.ts";
 import { Draft, endlessReply } from "./draft.ts";
+import {
+  connectionFailure,
+  endingFailure,
+  parseFailure,
+  providerFailure,
+  type RequestFailure,
+  silenceFailure,
+  unreadableFailure,
+} from "./failures.ts";
 import { request, withoutCredentials } from "./http.ts";
 import type { Exchange, Model } from "./model.ts";
-import { providerFault } from "./provider-faults.ts";
-import { Watchdog } from "./watchdog.ts";
 import { ErrorInReply, type Reader, type Wire } from "./wire.ts";
 
 const KEPT_BODY_CHARACTERS = 2000;
 const READ_ERROR_CHARACTERS = 64_000;
-const MOST_STREAM_BYTES = 128 * 2 ** 20;
+const MAX_STREAM_BYTES = 128 * 2 ** 20;
 const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-generation-id"];
 
 /** How far a request got. */
@@ -46,17 +46,17 @@ export function transport(
     const { reply, start, broke } = await receive(sent, wire.reader(draft), draft, watchdog);
     const said = (): string => mask(broke?.error instanceof ErrorInReply ? broke.error.body : start);
 
-    function faultOf(): Fault | undefined {
+    function faultOf(): RequestFailure | undefined {
       if (signal.aborted) return { failure: CANCELLED };
       // A status says more than the way in which the body then broke off.
       if (reply && (!reply.ok || broke?.error instanceof ErrorInReply)) {
-        return providerFault(reply.ok ? 200 : reply.status, reply.headers, said(), model);
+        return providerFailure(reply.ok ? 200 : reply.status, reply.headers, said(), model);
       }
-      if (draft.ending) return endingFault(draft.ending);
-      if (watchdog.signal.aborted) return silenceFault(silenceSeconds);
-      if (!broke) return unreadableFault(start, reply?.headers ?? new Headers(), model);
+      if (draft.ending) return endingFailure(draft.ending);
+      if (watchdog.signal.aborted) return silenceFailure(silenceSeconds);
+      if (!broke) return unreadableFailure(start, reply?.headers ?? new Headers(), model);
       const isUnparsed = broke.by === "reader" && !(broke.error instanceof Failed);
-      return isUnparsed ? parseFault(broke.error) : connectionFault(broke.error, model);
+      return isUnparsed ? parseFailure(broke.error) : connectionFailure(broke.error, model);
     }
 
     const requestId = REQUEST_ID_HEADERS.map((name) => reply?.headers.get(name)).find(Boolean) ?? undefined;
@@ -91,7 +91,7 @@ async function receive(
 
   function take(text: string | null): boolean {
     try {
-      if (bytes > MOST_STREAM_BYTES) throw endlessReply();
+      if (bytes > MAX_STREAM_BYTES) throw endlessReply();
       read(text);
     } catch (error) {
       // What does not parse at the very end was cut short, which is no fault of the format.
@@ -117,4 +117,40 @@ async function receive(
     arrival.broke ??= { by: "connection", error };
   }
   return arrival;
+}
+
+/** Some servers send only keep-alives while their model thinks, so those count, but for this many silences. */
+const MAX_IDLE_SILENCES = 5;
+/** After a whole reply only its usage may still come. */
+const LINGER_MS = 3000;
+
+/** Aborts a request that has gone silent, or that the user has cancelled. */
+export class Watchdog {
+  readonly #stop = new AbortController();
+  readonly #abort = (): void => this.#stop.abort();
+  readonly signal = this.#stop.signal;
+  readonly #alarm: Alarm;
+  #written = 0;
+  #wroteAt = performance.now();
+
+  constructor(private silenceMs: number, private cancel: AbortSignal) {
+    this.#alarm = new Alarm(silenceMs, this.#abort);
+    cancel.addEventListener("abort", this.#abort);
+    if (cancel.aborted) this.#abort();
+  }
+
+  /** Notes that bytes came, after which the model has `written` so much in all. */
+  heard(written: number, isWhole: boolean): void {
+    const now = performance.now();
+    if (written > this.#written) [this.#written, this.#wroteAt] = [written, now];
+    const timeout = isWhole ? Math.min(LINGER_MS, this.silenceMs) : this.silenceMs;
+    const left = Math.min(timeout, this.#wroteAt + MAX_IDLE_SILENCES * this.silenceMs - now);
+    if (left > 0) this.#alarm.set(left);
+    else this.#abort();
+  }
+
+  [Symbol.dispose](): void {
+    this.#alarm.stop();
+    this.cancel.removeEventListener("abort", this.#abort);
+  }
 }

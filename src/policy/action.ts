@@ -1,4 +1,4 @@
-import type { Decision } from "../record/tool-step.ts";
+import type { Decision } from "../record/schema.ts";
 
 /** Whether commands run in the system's sandbox; if not, whether the user chose that. */
 export type Confinement = "sandbox" | "waived" | "missing";

@@ -1,17 +1,16 @@
-import { MASK } from "../record/secrets.ts";
-import type { Decision } from "../record/tool-step.ts";
+import { MASK } from "../base/secrets.ts";
+import type { Decision } from "../record/schema.ts";
 import { allow, ask, type CommandAction, refuse, type Rules } from "./action.ts";
 import { isAllowedBy, isRefusedBy } from "./lists.ts";
-import { usesMask } from "./masked.ts";
 import { unlessBroad } from "./paths.ts";
+import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
 import { Disk } from "./shell/disk.ts";
 import { refusalOfHarm } from "./shell/harm.ts";
-import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
-import { DEEPEST_NESTING, MOST_WORDS, readScript } from "./shell/script.ts";
+import { MAX_NESTING, MAX_WORDS, readScript } from "./shell/script.ts";
 import { type Arg, plain, programName } from "./shell/words.ts";
 import { refusalOfWindowsWipe, WINDOWS_PROGRAM, windowsCommands } from "./windows.ts";
 
-const LONGEST_COMMAND = 250_000;
+const MAX_COMMAND_LENGTH = 250_000;
 
 /** What a command line holds, in whichever shell's spelling. */
 interface Review {
@@ -27,7 +26,7 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (!review) {
     return refuse(
       "too-complex",
-      `a command may have ${LONGEST_COMMAND} characters, ${MOST_WORDS} words and ${DEEPEST_NESTING} levels of ` +
+      `a command may have ${MAX_COMMAND_LENGTH} characters, ${MAX_WORDS} words and ${MAX_NESTING} levels of ` +
         "nesting; write a longer one to a script",
     );
   }
@@ -67,7 +66,7 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
 }
 
 function withinLimits(action: CommandAction, rules: Rules): Review | undefined {
-  if (action.command.length > LONGEST_COMMAND) return undefined;
+  if (action.command.length > MAX_COMMAND_LENGTH) return undefined;
   try {
     return rules.platform === "windows" ? reviewPowerShell(action, rules) : reviewBash(action, rules);
   } catch (error) {
@@ -115,4 +114,26 @@ function reviewPowerShell({ command }: CommandAction, rules: Rules): Review {
       command: isBare ? commands[0] : undefined,
     }],
   };
+}
+
+// A model that copies the mask into a command would put it where the real value was.
+
+/** Also as `sed` has it, with a backslash before each bracket. */
+const MASKS = /\[masked secret\\?\]/g;
+const SEARCHER = /^([ef]?grep|rg|findstr|select-string|sls)$/;
+
+const masksIn = (text: string): number => text.match(MASKS)?.length ?? 0;
+
+/** Whether the mask stands anywhere in a command line but in what its `commands` search for. */
+export function usesMask(line: string, commands: Arg[][]): boolean {
+  const count = masksIn(line);
+  if (count === 0) return false;
+  const searches = commands.filter(isSearch).map((words) => words.map(({ text }) => text).join(" "));
+  // A command is listed once for each folder that it may run in.
+  return count > masksIn([...new Set(searches)].join("\n"));
+}
+
+function isSearch([program, ...args]: Arg[]): boolean {
+  const name = programName(program);
+  return SEARCHER.test(name) || name === "git" && args.some(({ text }) => text === "grep" || text === "log");
 }

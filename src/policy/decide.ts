@@ -1,6 +1,6 @@
-import type { Failure } from "../record/failure.ts";
-import type { Approval, Decision } from "../record/tool-step.ts";
-import { allowsUrl } from "../settings/hosts.ts";
+import type { Failure } from "../base/errors.ts";
+import type { Approval, Decision } from "../record/schema.ts";
+import { allowsUrl } from "../settings/address.ts";
 import { type Action, allow, ask, refuse, type Rules } from "./action.ts";
 import { decideRead, decideWrite } from "./paths.ts";
 
@@ -29,7 +29,7 @@ export async function decide(action: Action, rules: Rules): Promise<Decision> {
   }
 }
 
-const MEND_FOR_RULE: Record<string, string> = {
+const ADVICE_BY_RULE: Record<string, string> = {
   "host": "The user can allow it with --allow-net HOST.",
   "shell-network": "The user can allow it with --allow-shell-net.",
   "no-sandbox": "The user can allow it with --no-sandbox.",
@@ -47,7 +47,7 @@ export function refusal({ rule, reason }: Decision, answer?: Approval["answer"])
 
 function sequel(rule: string, answer: Approval["answer"] | undefined): string {
   if (answer === "nobody") {
-    return `, and nobody can approve it. ${MEND_FOR_RULE[rule] ?? "The user can allow it with --yes."}`;
+    return `, and nobody can approve it. ${ADVICE_BY_RULE[rule] ?? "The user can allow it with --yes."}`;
   }
   if (answer === "no") return ", and the user said no.";
   return rule === "outside-workspace"

@@ -1,4 +1,4 @@
-import type { Decision } from "../record/tool-step.ts";
+import type { Decision } from "../record/schema.ts";
 import { CREDENTIALS } from "../settings/folders.ts";
 import { allow, ask, refuse, type Rules } from "./action.ts";
 

@@ -1,9 +1,9 @@
 // cmd and PowerShell are not parsed, so nothing in them is known to be safe. Splitting them into words is
 // enough to see a wipe or a refused command.
-import { posix, windowsPath } from "../record/path.ts";
-import type { Decision } from "../record/tool-step.ts";
+import { posix, windowsPath } from "../base/path.ts";
+import type { Decision } from "../record/schema.ts";
 import type { Rules } from "./action.ts";
-import { DEEPEST_NESTING } from "./shell/script.ts";
+import { MAX_NESTING } from "./shell/script.ts";
 import { plain, programName } from "./shell/words.ts";
 import { DELETES_DISK, refusalToEmpty } from "./wipes.ts";
 
@@ -23,7 +23,7 @@ const SYSTEM_DRIVE = /^(\$env:systemdrive|%systemdrive%|[a-z]:)(?=$|[\\/])/i;
 
 /** The commands of a line, each as its words. A command that is fed by a pipe comes after an `["|"]`. */
 export function windowsCommands(source: string, depth = 0): string[][] {
-  if (depth > DEEPEST_NESTING) throw new RangeError();
+  if (depth > MAX_NESTING) throw new RangeError();
   const commands: string[][] = [[]];
   for (const [token] of source.matchAll(TOKEN)) {
     if (token === "|") commands.push(["|"], []);

@@ -1,4 +1,4 @@
-import type { Decision } from "../record/tool-step.ts";
+import type { Decision } from "../record/schema.ts";
 import { refuse, type Rules } from "./action.ts";
 import { holds, isDiskRoot } from "./paths.ts";
 

@@ -1,9 +1,9 @@
 // The JSON export: whole runs, as history holds them, for another machine to read.
 import * as z from "zod";
-import type { Conversation } from "./conversation.ts";
-import { UsageError } from "./failure.ts";
-import { findFlaw } from "./flaws.ts";
-import { runSchema } from "./run.ts";
+import { UsageError } from "../base/errors.ts";
+import { BODY_TAIL } from "./request.ts";
+import { type Run, runSchema, type SentRequest, type Step } from "./schema.ts";
+import type { Conversation } from "./thread.ts";
 
 const FORMAT = "ivralo";
 const VERSION = 1;
@@ -32,8 +32,8 @@ export function* exportText({ run, runs }: Conversation): Generator<string> {
 
 export function parseExport(text: string, path: string): Conversation {
   const refuse = (cause: string): UsageError => new UsageError(`${path} ${cause}`);
-  const inconsistent = (flaw: string): UsageError =>
-    refuse(`is inconsistent: ${flaw}. Export the run again.`);
+  const inconsistent = (problem: string): UsageError =>
+    refuse(`is inconsistent: ${problem}. Export the run again.`);
   const foreign = "is not a JSON export of ivralo's. `ivralo export --format json` makes one.";
 
   let value: unknown;
@@ -58,7 +58,69 @@ export function parseExport(text: string, path: string): Conversation {
   if (!data) throw inconsistent(`${z.core.toDotPath(error.issues[0]?.path ?? [])} is missing or wrong`);
   const run = data.runs.find(({ id }) => id === data.run);
   if (!run) throw inconsistent("it does not hold the run that it names");
-  const flaw = findFlaw(data.runs);
-  if (flaw) throw inconsistent(flaw);
+  const problem = validateRuns(data.runs);
+  if (problem) throw inconsistent(problem);
   return { run, runs: data.runs };
+}
+
+// What a schema cannot check in runs that come from a file: that their parts fit together.
+
+const MAX_NESTING = 500;
+
+const toolsSchema = z.array(z.object({ name: z.string() }));
+const headSchema = z.object({ tools: z.array(z.object({})).optional() });
+
+/** The first thing that is wrong with runs that should be oldest first, in words. */
+export function validateRuns(runs: Run[]): string | undefined {
+  const ids = new Set(runs.map(({ id }) => id));
+  const before = new Map<string, Run>();
+  for (const run of runs) {
+    const name = `run ${run.id.slice(0, 8)}`;
+    if (before.has(run.id)) return `${name} is there twice`;
+    if (run.follows && ids.has(run.follows) && !before.has(run.follows)) return `${name} follows a later run`;
+    for (const [i, step] of run.steps.entries()) {
+      const problem = step.n === i + 1 ? validateStep(step, run, before) : `is numbered ${step.n}`;
+      if (problem) return `step ${i + 1} of ${name} ${problem}`;
+    }
+    before.set(run.id, run);
+  }
+}
+
+function validateStep(step: Step, run: Run, before: Map<string, Run>): string | undefined {
+  const parent = step.parent !== null && step.parent < step.n ? run.steps[step.parent - 1] : undefined;
+  const isPlaced = step.n === 1
+    ? step.kind === "member" && step.parent === null
+    : parent?.kind === (step.kind === "member" ? "tool" : "member");
+  if (!isPlaced) return "has a wrong parent";
+  const from = step.failure?.from;
+  if (from !== undefined && !run.steps[from - 1]) return "has the failure of a step that is not there";
+  if (isDeeperThan(step, MAX_NESTING)) return `is nested more than ${MAX_NESTING} deep`;
+  const members = step.kind === "member" ? [step, ...step.team ?? []] : [];
+  if (members.some(({ tools }) => !isJson(tools, toolsSchema))) return "has a damaged list of tools";
+  if (step.kind !== "model") return undefined;
+
+  const { head, base } = step.request;
+  if (!isJson(head + BODY_TAIL, headSchema)) return "has a damaged request";
+  if (!base) return undefined;
+  const built = base.run ? before.get(base.run)?.steps[base.step - 1] : run.steps[base.step - 1];
+  const isEarlier = built?.kind === "model" && (base.run !== undefined || built.n < step.n);
+  if (!isEarlier || base.kept > messageCount(built.request)) return "builds on a request that is not there";
+}
+
+function messageCount({ base, added }: SentRequest): number {
+  return (base?.kept ?? 0) + added.length;
+}
+
+function isJson(text: string, schema: z.ZodType): boolean {
+  try {
+    const value = JSON.parse(text);
+    return !isDeeperThan(value, MAX_NESTING) && schema.safeParse(value).success;
+  } catch {
+    return false;
+  }
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }

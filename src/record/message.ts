@@ -1,4 +1,4 @@
-import type { Call, Reply } from "./model-step.ts";
+import type { Call, Reply } from "./schema.ts";
 
 export interface CallResult {
   call: Call;

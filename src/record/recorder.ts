@@ -1,7 +1,6 @@
-import type { Failure } from "./failure.ts";
-import { randomHex } from "./hash.ts";
-import type { ModelStep } from "./model-step.ts";
-import type { Run, Step } from "./run.ts";
+import { randomHex } from "../base/bytes.ts";
+import type { Failure } from "../base/errors.ts";
+import type { ModelStep, Run, Step } from "./schema.ts";
 
 /** Where a run is kept. Each promise settles once the write would outlive the process. */
 export interface RunWriter {
@@ -86,4 +85,22 @@ export class Recorder {
 /** A step's failure as the step above it holds it, so that it is counted once. */
 export function passedOn(step: { n: number }, failure: Failure): Failure {
   return { ...failure, from: failure.from ?? step.n };
+}
+
+export const INTERRUPTED: Failure = {
+  code: "INTERRUPTED",
+  message: "ivralo was stopped before this ended, so the outcome is unknown.",
+};
+
+/** Marks what a dead process left open. */
+export function markInterrupted(run: Run): void {
+  run.status = "interrupted";
+  run.failure = INTERRUPTED;
+  // From the last step back, so that a step is met before the one above it.
+  for (const step of run.steps.toReversed()) {
+    if (step.endedAt !== null) continue;
+    step.failure ??= INTERRUPTED;
+    const parent = step.parent === null ? undefined : run.steps[step.parent - 1];
+    if (parent?.endedAt === null) parent.failure ??= passedOn(step, step.failure);
+  }
 }

@@ -1,7 +1,7 @@
+import { maskTokens } from "../base/secret-shapes.ts";
+import { isSecretName, type Secrets } from "../base/secrets.ts";
 import { BODY_TAIL } from "./request.ts";
-import type { Run, Step } from "./run.ts";
-import { isSecretName, type Secrets } from "./secrets.ts";
-import { maskTokens } from "./tokens.ts";
+import type { Run, Step } from "./schema.ts";
 
 /** Gives a copy of a run, with `masked` set on each step in which something was hidden. */
 export type Redactor = (run: Run) => Run;
@@ -12,7 +12,7 @@ const STRUCTURE = new Set(
 );
 /** Fields whose shape a model or a provider chose, so that any key or value in them may be a secret. */
 const FREE_FORM = new Set(["args", "added", "native", "raw"]);
-const LONGEST_NAMED_VALUE = 512;
+const MAX_NAMED_VALUE_LENGTH = 512;
 
 /** The one pass over whatever is made to be passed on: pages, exports and spans. */
 export function redactor(secrets: Secrets): Redactor {
@@ -60,7 +60,7 @@ class Pass {
       if (key === "head" || key === "tools") return this.#json(text, key === "head" ? BODY_TAIL : "");
       return STRUCTURE.has(key) ? text : this.#text(text);
     }
-    if (text.length > LONGEST_NAMED_VALUE || !isSecretName(key)) return this.#text(text);
+    if (text.length > MAX_NAMED_VALUE_LENGTH || !isSecretName(key)) return this.#text(text);
     // Some values are known for secrets only by the name that they are assigned to.
     const lead = 'secret="';
     return this.#text(lead + text).slice(lead.length);

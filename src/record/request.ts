@@ -1,7 +1,6 @@
-import { Failed } from "./failure.ts";
-import { sha256 } from "./hash.ts";
-import type { ModelStep, SentRequest } from "./model-step.ts";
-import type { Run, Thread } from "./run.ts";
+import { sha256 } from "../base/bytes.ts";
+import { Failed } from "../base/errors.ts";
+import type { ModelStep, Run, SentRequest, Thread } from "./schema.ts";
 
 /** What follows the last message in every body. */
 export const BODY_TAIL = "]}";

@@ -1,5 +1,5 @@
-import type { FailureCode } from "./failure.ts";
-import type { Run, Step } from "./run.ts";
+import type { FailureCode } from "../base/errors.ts";
+import type { Run, Step } from "./schema.ts";
 
 export interface Cost {
   /** The sum of the known prices. */

@@ -1,5 +1,5 @@
 // The demo's story: a file is not where the model looks, so it makes a figure up and sounds sure of it.
-import type { RecordedReply } from "./recorded-model.ts";
+import type { RecordedReply } from "./recording.ts";
 
 export const DEMO_TASK = "Did we reach our sales target in Q3?";
 

@@ -1,9 +1,15 @@
-import { callKey, type CallOf } from "../analysis/same-call.ts";
-import { inReadingOrder } from "../analysis/step-tree.ts";
-import type { MemberStep } from "../record/member-step.ts";
-import type { ModelStep } from "../record/model-step.ts";
-import type { Run, Step } from "../record/run.ts";
-import type { ToolStep } from "../record/tool-step.ts";
+// Models and tools that answer from a stored run.
+import { inReadingOrder } from "../analysis/steps.ts";
+import { CANCELLED, Failed, failureOf } from "../base/errors.ts";
+import type { Model } from "../models/model.ts";
+import { chatEncoding } from "../models/providers/chat.ts";
+import { callKey, type CallOf } from "../record/call.ts";
+import { RECORDING_URL } from "../record/request.ts";
+import type { MemberStep, ModelStep, Run, Step, ToolStep } from "../record/schema.ts";
+import { DELEGATE, delegateTool } from "../tools/delegate.ts";
+import { show } from "../tools/output.ts";
+import type { Caller, Tool, ToolResult } from "../tools/tool.ts";
+import { type CallOutcome, failedCall, type Toolbox } from "../tools/toolbox.ts";
 
 /** A stored run, from which a replay takes each task and each call's answer once. */
 export class Recording {
@@ -48,4 +54,72 @@ export function ranToItsEnd({ endedAt, failure }: Step): boolean {
 /** Removes the first item that is preferred, or else the first. */
 function take<T>(items: T[] = [], isPreferred: (item: T) => boolean): T | undefined {
   return items.splice(Math.max(0, items.findIndex(isPreferred)), 1)[0];
+}
+
+export type RecordedReply = Pick<
+  ModelStep,
+  "window" | "response" | "reply" | "usage" | "failure" | "overflow" | "retryWaitMs"
+>;
+
+const NO_REPLY = { code: "NOT_RECORDED", message: "The record has no further reply of the model." } as const;
+
+/** A model that takes its replies from the front of a list, whatever it is asked. It costs nothing. */
+export function recordedModel(id: string, replies: RecordedReply[]): Model {
+  return {
+    id,
+    url: RECORDING_URL,
+    window: replies[0]?.window,
+    encoding: chatEncoding({ id, name: id }),
+    send() {
+      const { response, reply, usage, failure, overflow, retryWaitMs } = replies.shift() ??
+        { failure: NO_REPLY };
+      const retry = retryWaitMs === undefined ? undefined : { cause: "transient", afterMs: 0 } as const;
+      return Promise.resolve({ response, reply, usage, failure, overflow, retry });
+    },
+    cost: () => Promise.resolve(0),
+  };
+}
+
+/** Tools that answer from the record. They are handed no workspace, so they can change nothing. */
+export function recordedTools(recording: Recording, team: { name: string }[]): (task: MemberStep) => Toolbox {
+  const delegate = delegateTool(team.map(({ name }) => ({ name, description: "" })));
+  return (task) => ({
+    isParallel: (name) => name === DELEGATE,
+    prepare(name, args, caller) {
+      if (name === DELEGATE) return Promise.resolve({ run: () => delegateAfresh(delegate, args, caller) });
+      const step = recording.takeCall(task, { member: task.member, name, args });
+      return Promise.resolve(
+        step
+          ? { decision: step.decision, run: () => Promise.resolve(recordedOutcome(step, caller.room)) }
+          : failedCall(notRecorded(name), caller.room),
+      );
+    },
+  });
+}
+
+/** The approval and the sandbox are left out: this time nobody was asked, and nothing ran. */
+function recordedOutcome(step: ToolStep, room: number): CallOutcome {
+  const { output, outputBytes, source, diff, exitCode, decision, shown, withheld } = step;
+  const failure = step.failure ? { code: step.failure.code, message: step.failure.message } : undefined;
+  const result = { output, outputBytes, source, diff, exitCode, decision, failure };
+  // Another model may have a smaller window.
+  const stillFits = output.length - (withheld ?? 0) <= room;
+  return { ...result, ...stillFits ? { shown, withheld } : show(result, room) };
+}
+
+async function delegateAfresh(delegate: Tool<Caller>, args: unknown, caller: Caller): Promise<CallOutcome> {
+  let result: ToolResult;
+  try {
+    result = await (await delegate.plan(args, caller)).run();
+  } catch (error) {
+    result = { output: "", failure: caller.signal.aborted ? CANCELLED : failureOf(error) };
+  }
+  return { ...result, ...show(result, caller.room) };
+}
+
+function notRecorded(tool: string): Failed {
+  return new Failed(
+    "NOT_RECORDED",
+    `This is a replay, and the record has no answer for this ${tool} call, so it did not run. Go on without it.`,
+  );
 }

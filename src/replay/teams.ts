@@ -1,16 +1,13 @@
 // The team of a stored run, ready to do it again.
 import type { Limits } from "../agent/limits.ts";
 import type { Team } from "../agent/loop.ts";
-import { LEAD, type Member, recordedMember } from "../agent/member.ts";
+import { LEAD, type Member, recordedMember } from "../agent/team.ts";
+import { UsageError } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
-import { UsageError } from "../record/failure.ts";
-import type { MemberRecord, MemberStep } from "../record/member-step.ts";
 import { passedOn } from "../record/recorder.ts";
-import type { Run } from "../record/run.ts";
+import type { MemberRecord, MemberStep, Run } from "../record/schema.ts";
 import { shortId } from "../views/format.ts";
-import { recordedModel } from "./recorded-model.ts";
-import { recordedTools } from "./recorded-tools.ts";
-import { ranToItsEnd, Recording } from "./recording.ts";
+import { ranToItsEnd, recordedModel, recordedTools, Recording } from "./recording.ts";
 
 /** With the instructions and tools that each had then, the lead first. `model` replaces every member's. */
 export function membersOf(run: Run, model?: string): [Member, ...Member[]] {

@@ -1,10 +1,10 @@
 import { parse, printParseErrorCode, visit } from "jsonc-parser";
 import * as z from "zod";
-import { UsageError } from "../record/failure.ts";
-import { HOST_EXAMPLES, parseHost } from "./hosts.ts";
+import { UsageError } from "../base/errors.ts";
+import { HOST_EXAMPLES, parseHost } from "./address.ts";
 
-const DEEPEST_NESTING = 32;
-const MOST_PROBLEMS_SHOWN = 5;
+const MAX_NESTING = 32;
+const MAX_PROBLEMS_SHOWN = 5;
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 const WHERE_MODEL_IS_SET = "Set the model with IVRALO_MODEL in .env or the environment, or with --model";
 
@@ -52,7 +52,7 @@ export function parseConfig(source: string, path: string): ConfigFile {
   checkSyntax(source, path);
   const result = configSchema.safeParse(parse(source, [], LENIENT) ?? {});
   if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => {
+  const problems = result.error.issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
     const { message } = issue.code === "invalid_key" && issue.issues[0] || issue;
     const isModel = issue.code === "unrecognized_keys" && issue.path.length === 0 &&
       issue.keys.includes("model");
@@ -68,8 +68,8 @@ function checkSyntax(source: string, path: string): void {
     throw new UsageError(`${path}, line ${line + 1}: ${problem}.`);
   }
   function open(_offset: number, _length: number, line: number): void {
-    if (keysByDepth.push(new Set()) > DEEPEST_NESTING) {
-      fail(line, `more than ${DEEPEST_NESTING} levels of nesting`);
+    if (keysByDepth.push(new Set()) > MAX_NESTING) {
+      fail(line, `more than ${MAX_NESTING} levels of nesting`);
     }
   }
   const close = (): void => void keysByDepth.pop();

@@ -1,6 +1,5 @@
 import { parseEnv } from "node:util";
-import { OWN_VARIABLES } from "./names.ts";
-import type { Layer } from "./variables.ts";
+import { type Layer, OWN_VARIABLES } from "./variables.ts";
 
 /** A line that is meant to set one of ours, in any shell's spelling. */
 const OWN_LINE = /^(?:export |set |\$env:)?["']?(IVRALO_\w+)(.*)/i;

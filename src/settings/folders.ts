@@ -1,4 +1,4 @@
-import { isAbsolute, join } from "../record/path.ts";
+import { isAbsolute, join } from "../base/path.ts";
 
 export type Environment = Record<string, string>;
 

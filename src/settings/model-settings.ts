@@ -1,4 +1,4 @@
-import { UsageError } from "../record/failure.ts";
+import { UsageError } from "../base/errors.ts";
 import { httpUrl, ollamaAddress } from "./address.ts";
 import type { Variables } from "./variables.ts";
 

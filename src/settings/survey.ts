@@ -1,11 +1,10 @@
 // Every setting with its source, for a person to read.
-import { isSecretName, MASK } from "../record/secrets.ts";
-import type { Claim } from "./claim.ts";
-import { withoutClaims } from "./claims.ts";
+import { isSecretName, MASK } from "../base/secrets.ts";
 import type { ConfigFile } from "./config-file.ts";
 import { PROVIDERS } from "./model-settings.ts";
-import { OTLP_HEADER_VARIABLES, OWN_VARIABLES } from "./names.ts";
-import type { Sources } from "./sources.ts";
+import type { Sources } from "./settings.ts";
+import { type TrustRequest, withoutUntrusted } from "./trust-requests.ts";
+import { OTLP_HEADER_VARIABLES, OWN_VARIABLES } from "./variables.ts";
 
 export interface SettingValue {
   /** A variable, or a path in `ivralo.json` such as `policy.allow`. */
@@ -41,10 +40,10 @@ export function printable(name: string, value: string): string {
     );
 }
 
-export function settingValues(sources: Sources, untrusted: Claim[]): SettingValue[] {
-  const trusted = withoutClaims(sources, untrusted);
+export function settingValues(sources: Sources, untrusted: TrustRequest[]): SettingValue[] {
+  const trusted = withoutUntrusted(sources, untrusted);
   function stateOf(name: string, origin: string, wins: boolean): SettingValue["state"] {
-    if (untrusted.some((claim) => claim.name === name && claim.file === origin)) return "untrusted";
+    if (untrusted.some((request) => request.name === name && request.file === origin)) return "untrusted";
     return wins ? "used" : "overridden";
   }
 

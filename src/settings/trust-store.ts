@@ -1,31 +1,34 @@
-import { failureOf, UsageError } from "../record/failure.ts";
-import { randomHex, sha256 } from "../record/hash.ts";
-import { dirname, join } from "../record/path.ts";
-import type { Claim } from "./claim.ts";
+import { randomHex, sha256 } from "../base/bytes.ts";
+import { failureOf, UsageError } from "../base/errors.ts";
+import { dirname, join } from "../base/path.ts";
 import { configFolder, type Environment } from "./folders.ts";
+import type { TrustRequest } from "./trust-requests.ts";
 
 /** By a setting's name: the hash of the value that the user was shown, and their answer. */
 type Answers = Record<string, { hash: string; trusted: boolean } | undefined>;
 
 const hashOf = (text: string): Promise<string> => sha256(new TextEncoder().encode(text));
 
-/** What the user has said about one workspace's claims. It is kept with their own settings, out of its reach. */
+/** What the user has said about one workspace's requests. It is kept with their own settings, out of its reach. */
 export class TrustStore {
   constructor(private root: string, private environment: Environment) {}
 
-  /** The claims whose answer passes `test`. There is none where the user was not asked about that very value. */
-  async where(claims: Claim[], test: (trusted: boolean | undefined) => boolean): Promise<Claim[]> {
-    if (claims.length === 0) return [];
+  /** The requests whose answer passes `test`. There is none where the user was not asked about that very value. */
+  async where(
+    requests: TrustRequest[],
+    test: (trusted: boolean | undefined) => boolean,
+  ): Promise<TrustRequest[]> {
+    if (requests.length === 0) return [];
     const answers = await this.#read();
-    const hashes = await Promise.all(claims.map(({ value }) => hashOf(value)));
-    return claims.filter(({ name }, i) =>
+    const hashes = await Promise.all(requests.map(({ value }) => hashOf(value)));
+    return requests.filter(({ name }, i) =>
       test(answers[name]?.hash === hashes[i] ? answers[name]?.trusted : undefined)
     );
   }
 
-  async remember(claims: Claim[], trusted: boolean): Promise<void> {
+  async remember(requests: TrustRequest[], trusted: boolean): Promise<void> {
     const [file, answers] = [await this.#file(), await this.#read()];
-    for (const { name, value } of claims) answers[name] = { hash: await hashOf(value), trusted };
+    for (const { name, value } of requests) answers[name] = { hash: await hashOf(value), trusted };
     const cannot = (why: string): Error =>
       new UsageError(`Cannot keep your answer: ${why}\n--trust holds for one run without it.`);
     if (!file) throw cannot("neither HOME nor XDG_CONFIG_HOME is set.");

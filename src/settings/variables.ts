@@ -1,5 +1,21 @@
-import { UsageError } from "../record/failure.ts";
+// The variables that ivralo reads. A .env file may hold any others, for the project itself.
+import { UsageError } from "../base/errors.ts";
 import { isLoopback } from "./address.ts";
+
+export const OWN_VARIABLES = [
+  "IVRALO_MODEL",
+  "IVRALO_BASE_URL",
+  "IVRALO_API_KEY",
+  "IVRALO_API",
+  "IVRALO_TIMEOUT",
+  "IVRALO_CONTEXT",
+  "IVRALO_DATABASE_URL",
+  "IVRALO_PROJECT",
+  "IVRALO_OTEL_ENDPOINT",
+  "IVRALO_OTEL_SERVICE",
+];
+
+export const OTLP_HEADER_VARIABLES = ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"];
 
 /** One place that variables come from. */
 export interface Layer {

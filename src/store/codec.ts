@@ -1,7 +1,6 @@
 // Packs any JSON value for storage. Each long string is lifted out and stored once under its hash,
 // wherever it stands: as a tool's output, in the requests that carry it, or in another run.
-import { Damage } from "./engine.ts";
-import type { Bytes, Packed } from "./tables.ts";
+import { batches, CorruptionError, type Query, sql } from "./engine.ts";
 
 const LONG_TEXT = 256;
 /** 132 bits of a SHA-256, in base64. */
@@ -38,7 +37,7 @@ export async function parse<T>(bytes: Bytes): Promise<T> {
       decoder.decode(isCompressed ? await transform(bytes, new DecompressionStream("gzip")) : bytes),
     );
   } catch {
-    throw new Damage("a stored value cannot be read");
+    throw new CorruptionError("a stored value cannot be read");
   }
 }
 
@@ -81,7 +80,7 @@ export class Packer {
 }
 
 export function textKeys({ texts }: Pick<Packed, "texts">): string[] {
-  if (typeof texts !== "string") throw new Damage("a row does not list its texts");
+  if (typeof texts !== "string") throw new CorruptionError("a row does not list its texts");
   return Array.from(
     { length: texts.length / KEY_LENGTH },
     (_, i) => texts.slice(i * KEY_LENGTH, (i + 1) * KEY_LENGTH),
@@ -99,8 +98,58 @@ export async function unpack<T>(packed: Packed, texts: Map<string, string>): Pro
       if (typeof each === "object" && each) holders.push(each as Record<string, unknown>);
       if (typeof each !== "string" || !each.startsWith(REFERENCE)) continue;
       holder[name] = texts.get(keys[Number(each.slice(REFERENCE.length))] ?? "");
-      if (holder[name] === undefined) throw new Damage("a stored text is missing");
+      if (holder[name] === undefined) throw new CorruptionError("a stored text is missing");
     }
   }
   return root.value;
+}
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** A value as `codec.ts` packs it. */
+export interface Packed {
+  /** The keys of the long texts that `detail` refers to, one after another. */
+  texts: string;
+  detail: Bytes;
+}
+
+export interface TextRow {
+  key: string;
+  body: Bytes;
+}
+
+// The long texts that rows share.
+
+/** By key. */
+export type Texts = Map<string, string>;
+
+/** Adds to `texts` those that it lacks. */
+async function fetchTexts(query: Query, keys: string[], texts: Texts = new Map()): Promise<Texts> {
+  for (const some of batches([...new Set(keys).difference(texts)])) {
+    const rows = await query<TextRow>(sql`select key, body from ivralo_texts where key in ${some}`);
+    for (const { key, body } of rows) texts.set(key, await parse<string>(body));
+  }
+  return texts;
+}
+
+/**
+ * Stores those that are not there yet. The others are read back, so that no run is built on a damaged
+ * one. This belongs in the transaction that writes the row, or `prune` could sweep a text in between.
+ */
+export async function storeTexts(query: Query, texts: NewText[]): Promise<void> {
+  const stored = await fetchTexts(query, texts.map(({ key }) => key));
+  // In one order for everybody, so that two writers never wait for each other.
+  for (const { key, json } of texts.toSorted((a, b) => a.key < b.key ? -1 : 1)) {
+    if (stored.has(key)) continue;
+    await query(
+      sql`insert into ivralo_texts values (${key}, ${await compress(json)}) on conflict do nothing`,
+    );
+  }
+}
+
+export async function unpackRows<T>(query: Query, rows: Packed[], known?: Texts): Promise<T[]> {
+  const texts = await fetchTexts(query, rows.flatMap(textKeys), known);
+  const values: T[] = [];
+  for (const row of rows) values.push(await unpack<T>(row, texts));
+  return values;
 }

@@ -1,7 +1,6 @@
-import { Damage, type Engine, guarded } from "./engine.ts";
-import { storedFormat } from "./format.ts";
+import { CorruptionError, type Engine, guarded, sql } from "./engine.ts";
 import type { History } from "./history.ts";
-import { sql } from "./sql.ts";
+import { storedFormat } from "./migrations.ts";
 
 export interface Health {
   kind: Engine["kind"];
@@ -19,7 +18,7 @@ export interface Health {
 const CHECKED_BYTES_PER_MS = 30_000;
 const RUNS_PER_PAGE = 20;
 
-/** Checks a history for about `limitMs` at most, and changes nothing. Damage is thrown, as a `Failed`. */
+/** Checks a history for about `limitMs` at most, and changes nothing. CorruptionError is thrown, as a `Failed`. */
 export function checkHealth(history: History, limitMs: number): Promise<Health> {
   const { engine } = history;
   const { kind, place, scope, query } = engine;
@@ -40,7 +39,7 @@ export function checkHealth(history: History, limitMs: number): Promise<Health> 
 export async function checkPages({ kind, query }: Engine): Promise<void> {
   if (kind !== "sqlite") return;
   const [row] = await query<{ quick_check: string }>(sql`pragma quick_check(1)`);
-  if (row?.quick_check !== "ok") throw new Damage("its pages do not fit together");
+  if (row?.quick_check !== "ok") throw new CorruptionError("its pages do not fit together");
 }
 
 /** Reading a run checks the checksums of its steps and texts. */

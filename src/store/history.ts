@@ -1,12 +1,18 @@
 import type { RunWriter } from "../record/recorder.ts";
-import type { Run, Thread } from "../record/run.ts";
+import type { Run, Thread } from "../record/schema.ts";
 import type { RunSummary, SessionSummary } from "../record/summary.ts";
-import { Damage, type Engine, guarded } from "./engine.ts";
-import { FORMAT_VERSION, migrate, storedFormat } from "./format.ts";
-import { costIn, type Detail, RunReader, SUMMARY_COLUMNS } from "./run-rows.ts";
-import { type Sql, sql } from "./sql.ts";
-import type { CostColumns, Packed, RunRow, SummaryRow } from "./tables.ts";
-import { type Texts, unpackRows } from "./texts.ts";
+import { type Packed, type Texts, unpackRows } from "./codec.ts";
+import { CorruptionError, type Engine, guarded, type Sql, sql } from "./engine.ts";
+import { FORMAT_VERSION, migrate, storedFormat } from "./migrations.ts";
+import {
+  type CostColumns,
+  costIn,
+  type Detail,
+  RunReader,
+  type RunRow,
+  SUMMARY_COLUMNS,
+  type SummaryRow,
+} from "./rows.ts";
 import { HistoryWriter } from "./writer.ts";
 
 export interface RunFilter {
@@ -129,7 +135,7 @@ export class History {
   #read<T>(work: () => Promise<T>): Promise<T> {
     return guarded(
       this.engine,
-      () => work().catch((error) => error instanceof Damage ? work() : Promise.reject(error)),
+      () => work().catch((error) => error instanceof CorruptionError ? work() : Promise.reject(error)),
     );
   }
 

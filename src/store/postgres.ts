@@ -1,20 +1,19 @@
 import pg from "pg";
-import { Failed, failureOf, UsageError } from "../record/failure.ts";
-import { waitAtMost } from "../record/wait.ts";
-import { Damage, type Engine, type Release } from "./engine.ts";
-import { type Query, type Sql, sql } from "./sql.ts";
+import { Failed, failureOf, UsageError } from "../base/errors.ts";
+import { waitAtMost } from "../base/time.ts";
+import { CorruptionError, type Engine, type Query, type Release, type Sql, sql } from "./engine.ts";
 
-interface Patience {
+interface Timeouts {
   connectMs: number;
   queryMs: number;
   /** A run whose heartbeat has been silent for this long was interrupted. */
   silenceMs: number;
 }
 
-const PATIENCE: Patience = { connectMs: 10_000, queryMs: 30_000, silenceMs: 30_000 };
+const TIMEOUTS: Timeouts = { connectMs: 10_000, queryMs: 30_000, silenceMs: 30_000 };
 const BEATS_PER_SILENCE = 6;
 /** How long tidying up may wait for a server that has gone quiet. */
-const FAREWELL_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 /** Names ivralo's advisory locks: "ivra" in ASCII. */
 const LOCK = sql`1769370209`;
 const OUT_OF_SPACE = "53100";
@@ -28,7 +27,7 @@ export class PostgresEngine implements Engine {
   readonly scope: string;
   readonly #pool: pg.Pool;
 
-  constructor(address: string, project: string, login: string, private patience: Patience = PATIENCE) {
+  constructor(address: string, project: string, login: string, private timeouts: Timeouts = TIMEOUTS) {
     const url = withPlainSslMode(address);
     const { user, host, port, database } = parseAddress(url, login);
     this.place = `postgres://${user}@${host}:${port}/${database}`;
@@ -36,8 +35,8 @@ export class PostgresEngine implements Engine {
     this.#pool = new pg.Pool({
       connectionString: url,
       fallback_application_name: "ivralo",
-      connectionTimeoutMillis: patience.connectMs,
-      query_timeout: patience.queryMs,
+      connectionTimeoutMillis: timeouts.connectMs,
+      query_timeout: timeouts.queryMs,
       max: 3,
     });
     // A broken connection fails the query that next needs it. Unheard, its event would end the process.
@@ -55,7 +54,7 @@ export class PostgresEngine implements Engine {
     const query = queryOn(client);
     try {
       // A client that freezes while it has the lock is thrown out before those who wait for it give up.
-      const idleMs = Math.ceil(this.patience.queryMs / 2);
+      const idleMs = Math.ceil(this.timeouts.queryMs / 2);
       await client.query(
         `begin isolation level read committed; set local idle_in_transaction_session_timeout = ${idleMs}`,
       );
@@ -83,11 +82,14 @@ export class PostgresEngine implements Engine {
     // A lost beat stops nothing: the run's own next write finds out whether the server is there.
     const timer = setInterval(
       () => this.query(beat).catch(() => {}),
-      this.patience.silenceMs / BEATS_PER_SILENCE,
+      this.timeouts.silenceMs / BEATS_PER_SILENCE,
     );
     return () => {
       clearInterval(timer);
-      return waitAtMost(FAREWELL_MS, this.query(sql`delete from ivralo_heartbeats where run = ${runId}`));
+      return waitAtMost(
+        CLOSE_TIMEOUT_MS,
+        this.query(sql`delete from ivralo_heartbeats where run = ${runId}`),
+      );
     };
   }
 
@@ -115,7 +117,9 @@ export class PostgresEngine implements Engine {
     const state = error instanceof pg.DatabaseError ? error.code ?? "" : "";
     const failed = (as: Failed["code"], advice: string): Failed =>
       new Failed(as, `Cannot use the history in ${this.place}: ${message}. ${advice}`);
-    if (error instanceof Damage) return failed("PARSE_ERROR", "It is damaged: restore it from a backup.");
+    if (error instanceof CorruptionError) {
+      return failed("PARSE_ERROR", "It is damaged: restore it from a backup.");
+    }
     if (state === OUT_OF_SPACE) return failed("RESOURCE_EXHAUSTED", "Free some space on the server.");
     if (state === NOT_ALLOWED) {
       return failed("PERMISSION_DENIED", "Have the role granted the ivralo_ tables.");
@@ -136,12 +140,12 @@ export class PostgresEngine implements Engine {
   }
 
   close(): Promise<void> {
-    return waitAtMost(FAREWELL_MS, this.#pool.end());
+    return waitAtMost(CLOSE_TIMEOUT_MS, this.#pool.end());
   }
 
   /** By the server's clock, which all machines agree on. */
   #isRecent(): Sql {
-    return sql`at > clock_timestamp() - make_interval(secs => ${this.patience.silenceMs / 1000})`;
+    return sql`at > clock_timestamp() - make_interval(secs => ${this.timeouts.silenceMs / 1000})`;
   }
 }
 

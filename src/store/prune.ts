@@ -1,9 +1,8 @@
-import { textKeys } from "./codec.ts";
-import { type Engine, guarded } from "./engine.ts";
+import { type Packed, textKeys } from "./codec.ts";
+import { batches, type Engine, guarded, type Query, sql } from "./engine.ts";
 import { checkPages } from "./health.ts";
 import type { History } from "./history.ts";
-import { batches, type Query, sql } from "./sql.ts";
-import type { Packed, SummaryRow } from "./tables.ts";
+import type { SummaryRow } from "./rows.ts";
 
 /** Which of this user's runs should go. Where both are given, a run must meet both. */
 export interface Selection {

@@ -1,10 +1,9 @@
 // Opening history's file: first so that nothing changes, and for writing only once its format is known.
 import { DatabaseSync } from "node:sqlite";
-import { Failed, failureOf } from "../record/failure.ts";
-import { dirname } from "../record/path.ts";
-import { entryAt } from "../workspace/root.ts";
-import { Damage } from "./engine.ts";
-import { BUSY, CANNOT_WRITE } from "./sqlite-faults.ts";
+import { attempt, Failed, failureOf, UsageError } from "../base/errors.ts";
+import { dirname } from "../base/path.ts";
+import { entryAt } from "../workspace/paths.ts";
+import { CorruptionError } from "./engine.ts";
 
 const LOCK_WAIT_MS = 60_000;
 
@@ -38,7 +37,7 @@ export async function connectToWrite(path: string, reading: Connection): Promise
   for (const deadline = Date.now() + LOCK_WAIT_MS;;) {
     const database = reading.database.isOpen ? reading.database : connect(path, false);
     try {
-      await suitDevice(database, folder, dev | 0 || 1);
+      await chooseJournalMode(database, folder, dev | 0 || 1);
       const durability = pragma(database, "journal_mode") === "wal" ? "normal" : "full";
       database.exec(`pragma synchronous = ${durability}; pragma secure_delete = on`);
       return database;
@@ -67,7 +66,7 @@ function refuseLinks(path: string): void {
 function connect(path: string, readOnly: boolean): DatabaseSync {
   const database = new DatabaseSync(path, { readOnly, timeout: LOCK_WAIT_MS });
   try {
-    return vetted(database);
+    return validated(database);
   } catch (error) {
     database.close();
     throw error;
@@ -79,20 +78,20 @@ function copyInMemory(path: string): DatabaseSync {
   const database = new DatabaseSync(":memory:") as DatabaseSync & { deserialize(image: Uint8Array): void };
   // These two bytes of the header say "WAL" with a 2.
   database.deserialize(Deno.readFileSync(path).fill(1, 18, 20));
-  return vetted(database);
+  return validated(database);
 }
 
 /** A planted trigger could drop what is written, and a view in a table's place could never end. */
-function vetted(database: DatabaseSync): DatabaseSync {
+function validated(database: DatabaseSync): DatabaseSync {
   const planted = database.prepare(
     "select 1 from sqlite_schema where type = 'trigger' or type = 'view' and name like 'ivralo%'",
   ).get();
-  if (planted) throw new Damage("it holds a trigger or a view that ivralo did not make");
+  if (planted) throw new CorruptionError("it holds a trigger or a view that ivralo did not make");
   return database;
 }
 
 /** WAL needs memory that all writers share, so between machines it would ruin the file. */
-async function suitDevice(database: DatabaseSync, folder: string, device: number): Promise<void> {
+async function chooseJournalMode(database: DatabaseSync, folder: string, device: number): Promise<void> {
   // Asking what kind of disk this is takes long, so the file notes the device that it was asked for.
   if (pragma(database, "user_version") === device) return;
   const { mayBeNetworkMount } = await import("./network-mount.ts");
@@ -103,4 +102,44 @@ async function suitDevice(database: DatabaseSync, folder: string, device: number
   database.exec(
     `pragma auto_vacuum = full; pragma journal_mode = ${journal}; pragma user_version = ${device}`,
   );
+}
+
+// node:sqlite gives many of its errors no code, only SQLite's words.
+export const BUSY = /database is (locked|busy)|locking protocol/;
+export const CANNOT_WRITE = /readonly database|unable to open database|disk I\/O error/;
+const FULL = /disk is full/;
+const FULL_BELOW_BYTES = 64 * 1024;
+const DAMAGED = /malformed|not a database|unsupported file format|no such (table|column)|already exists/;
+
+export function explainSqliteError(place: string, error: unknown): Error {
+  if (error instanceof Failed || error instanceof UsageError) return error;
+  const { code, message } = failureOf(error);
+  const cause = message.replace(/ in [a-z]+ .*at offset \d+$/s, "");
+  if (error instanceof CorruptionError || DAMAGED.test(cause)) {
+    return new Failed(
+      "PARSE_ERROR",
+      `The history in ${place} is damaged: ${cause}. Nothing was deleted. ` +
+        "Restore it from a backup, or move history.db* elsewhere to start a new one.",
+    );
+  }
+  if (code === "RESOURCE_EXHAUSTED" || FULL.test(cause) || CANNOT_WRITE.test(cause) && isOnFullDisk(place)) {
+    return new Failed(
+      "RESOURCE_EXHAUSTED",
+      `There is no room for the history in ${place}: ${cause}. What was stored is safe. Free some disk space.`,
+    );
+  }
+  const advice = BUSY.test(cause)
+    ? "Close the program that is writing to it, and try again."
+    : "Check that you may write to that folder, and that no quota is used up.";
+  return new Failed(
+    code === "INTERNAL" ? "UNAVAILABLE" : code,
+    `Cannot use the history in ${place}: ${cause}. Nothing was deleted. ${advice}`,
+  );
+}
+
+/** Where the files beside the database do not fit, SQLite reports only an I/O error. */
+function isOnFullDisk(file: string): boolean {
+  // An import would slow down every start.
+  const disk = attempt(() => globalThis.process.getBuiltinModule("node:fs").statfsSync(dirname(file)));
+  return disk !== undefined && disk.bavail * disk.bsize < FULL_BELOW_BYTES;
 }

@@ -1,10 +1,8 @@
 import type { StatementSync } from "node:sqlite";
-import { join } from "../record/path.ts";
-import type { Engine, Release } from "./engine.ts";
-import { isRunLocked, lockRun, removeStaleLocks } from "./run-locks.ts";
-import { type Query, type Sql, sql } from "./sql.ts";
-import { explainSqliteFault } from "./sqlite-faults.ts";
-import { type Connection, connectToRead, connectToWrite, pragma } from "./sqlite-file.ts";
+import { attempt } from "../base/errors.ts";
+import { join } from "../base/path.ts";
+import { type Engine, type Query, type Release, type Sql, sql } from "./engine.ts";
+import { type Connection, connectToRead, connectToWrite, explainSqliteError, pragma } from "./sqlite-file.ts";
 
 export const HISTORY_FILE = "history.db";
 
@@ -75,7 +73,7 @@ export class SqliteEngine implements Engine {
   }
 
   explain(error: unknown): Error {
-    return explainSqliteFault(this.place, error);
+    return explainSqliteError(this.place, error);
   }
 
   async close(): Promise<void> {
@@ -83,4 +81,49 @@ export class SqliteEngine implements Engine {
     const { database } = this.#connection;
     if (database.isOpen) database.close();
   }
+}
+
+// A run is going on while a file named for it is locked. The system drops the lock when its process
+// dies, however it dies.
+
+const LOCK_NAME = /^[0-9a-f]{32}\.lock$/;
+
+/** Call it with the database's write lock, or another's new file could be removed before it is locked. */
+export function lockRun(folder: string, runId: string): Release {
+  removeStaleLocks(folder);
+  const path = join(folder, `${runId}.lock`);
+  const lock = Deno.openSync(path, { createNew: true, write: true });
+  lock.lockSync(true);
+  return () => {
+    lock.close();
+    discard(path);
+  };
+}
+
+export function isRunLocked(folder: string, runId: string): boolean {
+  return isLocked(folder, `${runId}.lock`);
+}
+
+/** As for `lockRun`, call it with the write lock. */
+export function removeStaleLocks(folder: string): void {
+  for (const { name } of Deno.readDirSync(folder)) {
+    if (LOCK_NAME.test(name) && !isLocked(folder, name)) discard(join(folder, name));
+  }
+}
+
+function isLocked(folder: string, name: string): boolean {
+  const path = join(folder, name);
+  try {
+    if (!LOCK_NAME.test(name) || !Deno.lstatSync(path).isFile) return false;
+    using lock = Deno.openSync(path);
+    return !lock.tryLockSync(false);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return false;
+    throw error;
+  }
+}
+
+/** Another process may be first. A file that is not locked does no harm in any case. */
+function discard(path: string): void {
+  attempt(() => Deno.removeSync(path));
 }

@@ -1,12 +1,10 @@
-import { Failed } from "../record/failure.ts";
+import { Failed } from "../base/errors.ts";
 import type { RunWriter } from "../record/recorder.ts";
-import type { Run, Step } from "../record/run.ts";
+import type { Run, Step } from "../record/schema.ts";
 import { type Cost, costOf } from "../record/summary.ts";
-import { compress, type Lifted, Packer } from "./codec.ts";
-import { type Engine, guarded, type Release } from "./engine.ts";
-import { detailOf } from "./run-rows.ts";
-import { type Query, sql } from "./sql.ts";
-import { storeTexts } from "./texts.ts";
+import { compress, type Lifted, Packer, storeTexts } from "./codec.ts";
+import { type Engine, guarded, type Query, type Release, sql } from "./engine.ts";
+import { detailOf } from "./rows.ts";
 
 /** Writes one run to history, a transaction at a time. */
 export class HistoryWriter implements RunWriter {

@@ -3,8 +3,8 @@ import { diag, DiagLogLevel, ROOT_CONTEXT, SpanStatusCode, trace, TraceFlags } f
 import { type ExportResult, parseKeyPairsIntoRecord } from "@opentelemetry/core";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { type ReadableSpan, TracerProvider } from "@opentelemetry/sdk-trace";
-import { Failed } from "../record/failure.ts";
-import { OTLP_HEADER_VARIABLES } from "../settings/names.ts";
+import { Failed } from "../base/errors.ts";
+import { OTLP_HEADER_VARIABLES } from "../settings/variables.ts";
 import type { Destination } from "./destination.ts";
 import type { SpanData } from "./spans.ts";
 
@@ -13,8 +13,8 @@ export interface Collector {
   send(spans: SpanData[]): Promise<void>;
 }
 
-/** `patienceMs` bounds a request with its retries; the default is that of OTLP, ten seconds. */
-export async function openCollector(destination: Destination, patienceMs?: number): Promise<Collector> {
+/** `timeoutMs` bounds a request with its retries; the default is that of OTLP, ten seconds. */
+export async function openCollector(destination: Destination, timeoutMs?: number): Promise<Collector> {
   const { OTLPTraceExporter } = destination.protocol === "http/json"
     ? await import("@opentelemetry/exporter-trace-otlp-http")
     : await import("@opentelemetry/exporter-trace-otlp-proto");
@@ -22,7 +22,7 @@ export async function openCollector(destination: Destination, patienceMs?: numbe
     new OTLPTraceExporter({
       url: destination.url.href,
       headers: Object.assign({}, ...destination.headers.map(parseKeyPairsIntoRecord)),
-      timeoutMillis: patienceMs,
+      timeoutMillis: timeoutMs,
     })
   );
   const build = spanBuilder(destination.service);
@@ -95,7 +95,7 @@ function watchForRejection(): () => string | undefined {
   return () => problem;
 }
 
-const MENDS_BY_STATUS: Record<number, string> = {
+const ADVICE_BY_STATUS: Record<number, string> = {
   401: "Check OTEL_EXPORTER_OTLP_HEADERS.",
   403: "Check OTEL_EXPORTER_OTLP_HEADERS.",
   415: "Unset OTEL_EXPORTER_OTLP_PROTOCOL, so that protobuf is sent.",
@@ -104,11 +104,11 @@ const MENDS_BY_STATUS: Record<number, string> = {
 function explain(error: Error & { code?: unknown }, { url }: Destination): string {
   const { code, message } = error;
   if (typeof code === "number") {
-    return `answered HTTP ${code}. ${MENDS_BY_STATUS[code] ?? "Check IVRALO_OTEL_ENDPOINT."}`;
+    return `answered HTTP ${code}. ${ADVICE_BY_STATUS[code] ?? "Check IVRALO_OTEL_ENDPOINT."}`;
   }
   if (message.includes("retryable status")) return "is too busy to take spans. Try again later.";
-  const mend = url.port === "4317"
+  const advice = url.port === "4317"
     ? "That port is for gRPC; OTLP/HTTP is usually on 4318."
     : "Is it running?";
-  return `did not answer (${message || code}). ${mend}`;
+  return `did not answer (${message || code}). ${advice}`;
 }

@@ -1,7 +1,6 @@
-import { Failed, isPermitted, UsageError } from "../record/failure.ts";
+import { Failed, isPermitted, UsageError } from "../base/errors.ts";
 import { httpUrl } from "../settings/address.ts";
-import { OTLP_HEADER_VARIABLES } from "../settings/names.ts";
-import type { Variables } from "../settings/variables.ts";
+import { OTLP_HEADER_VARIABLES, type Variables } from "../settings/variables.ts";
 
 const PATH = "/v1/traces";
 const PROTOCOLS = ["http/protobuf", "http/json"] as const;

@@ -1,14 +1,11 @@
 // The record as spans: by the GenAI conventions, with the OpenInference attributes that Phoenix needs.
 import { type Attributes, SpanKind } from "@opentelemetry/api";
-import type { Failure } from "../record/failure.ts";
-import type { MemberStep } from "../record/member-step.ts";
-import type { ModelStep, Usage } from "../record/model-step.ts";
+import type { Failure } from "../base/errors.ts";
 import { requestMessages } from "../record/request.ts";
-import type { Run, Step, Thread } from "../record/run.ts";
+import type { MemberStep, ModelStep, Reply, Run, Step, Thread, ToolStep, Usage } from "../record/schema.ts";
 import { lastMoment } from "../record/summary.ts";
-import type { ToolStep } from "../record/tool-step.ts";
+import { plural } from "../views/format.ts";
 import { messageWords } from "../views/message-words.ts";
-import { bounded, finishReason, inputMessages, outputMessages } from "./messages.ts";
 
 export interface SpanData {
   traceId: string;
@@ -33,7 +30,7 @@ interface Operation {
 
 /** The team's span stands where a step 0 would. */
 const TEAM = 0;
-const LONGEST_SUBJECT = 200;
+const MAX_SUBJECT_LENGTH = 200;
 
 export function teamSpan(run: Run): SpanData {
   const { startedAt, failure, prompt, answer } = run;
@@ -65,7 +62,7 @@ function span(
     traceId: run.id,
     id: spanId(run, n),
     parentId: parent === undefined ? undefined : spanId(run, parent),
-    name: `${operation} ${bounded(subject, LONGEST_SUBJECT)}`,
+    name: `${operation} ${bounded(subject, MAX_SUBJECT_LENGTH)}`,
     kind: phoenixKind === "LLM" ? SpanKind.CLIENT : SpanKind.INTERNAL,
     startedAt,
     endedAt: endedAt ?? lastMoment(run),
@@ -165,12 +162,12 @@ function toolOperation({ name, callId, args, output, decision, confined }: ToolS
     input,
     output,
     attributes: {
-      "gen_ai.tool.name": bounded(name, LONGEST_SUBJECT),
+      "gen_ai.tool.name": bounded(name, MAX_SUBJECT_LENGTH),
       "gen_ai.tool.type": "function",
       "gen_ai.tool.call.id": callId ?? undefined,
       "gen_ai.tool.call.arguments": bounded(input),
       "gen_ai.tool.call.result": bounded(output),
-      "tool.name": bounded(name, LONGEST_SUBJECT),
+      "tool.name": bounded(name, MAX_SUBJECT_LENGTH),
       "ivralo.policy.rule": decision?.rule,
       "ivralo.sandboxed": confined,
     },
@@ -181,4 +178,57 @@ function toolOperation({ name, callId, args, output, decision, confined }: ToolS
 function splitModelId(id: string): [provider: string, model: string] {
   const [provider = "", ...name] = id.split("/");
   return [provider === "gemini" ? "gcp.gemini" : provider, name.join("/")];
+}
+
+// Content for span attributes: bounded in size, and in the GenAI conventions' form of messages.
+
+const MAX_TEXT_LENGTH = 32_000;
+const MAX_MESSAGE_LENGTH = 8000;
+/** Each request repeats the conversation, so whole ones would grow with the square of a run's length. */
+const MAX_CONVERSATION_LENGTH = 64_000;
+
+export function bounded(text: string, longest = MAX_TEXT_LENGTH): string {
+  if (text.length <= longest) return text.toWellFormed();
+  const gap = `\n[${plural(text.length - longest, "character")} left out of this span]\n`;
+  return (text.slice(0, longest / 2) + gap + text.slice(-longest / 2)).toWellFormed();
+}
+
+function textMessage(role: string, text: string): object {
+  return { role, parts: [{ type: "text", content: bounded(text, MAX_MESSAGE_LENGTH) }] };
+}
+
+/** As many of a request's latest messages as fit. One JSON text, since a span holds few attributes. */
+export function inputMessages(sent: unknown[]): string {
+  const kept: string[] = [];
+  for (let room = MAX_CONVERSATION_LENGTH; room > 0 && kept.length < sent.length;) {
+    const { role, text } = messageWords(sent[sent.length - 1 - kept.length]);
+    const message = JSON.stringify(textMessage(role, text));
+    kept.push(message);
+    room -= message.length;
+  }
+  if (kept.length < sent.length) {
+    const note = `[${plural(sent.length - kept.length, "earlier message")} left out of this span]`;
+    kept.push(JSON.stringify(textMessage("system", note)));
+  }
+  return `[${kept.reverse().join(",")}]`;
+}
+
+export function finishReason({ cutOff, calls }: Reply, hasFailed: boolean): string {
+  if (hasFailed) return "error";
+  if (cutOff) return "length";
+  return calls.length > 0 ? "tool_call" : "stop";
+}
+
+export function outputMessages({ text, reasoning, calls }: Reply, finish_reason: string): string {
+  const parts = [
+    ...reasoning ? [{ type: "reasoning", content: bounded(reasoning) }] : [],
+    ...text ? [{ type: "text", content: bounded(text) }] : [],
+    ...calls.map(({ id, name, arguments: args }) => ({
+      type: "tool_call",
+      id,
+      name,
+      arguments: bounded(args, MAX_MESSAGE_LENGTH),
+    })),
+  ];
+  return JSON.stringify([{ role: "assistant", parts, finish_reason }]);
 }

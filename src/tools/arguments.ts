@@ -1,5 +1,5 @@
 // A tool's arguments, in JSON Schema's own words: zod would add a fifth to a short run, to make the same.
-import { Failed } from "../record/failure.ts";
+import { Failed } from "../base/errors.ts";
 
 interface Types {
   string: string;

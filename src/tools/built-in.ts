@@ -1,4 +1,3 @@
-import { editFile } from "./edit-file.ts";
 import { grep } from "./grep.ts";
 import { listFiles } from "./list-files.ts";
 import { readFile } from "./read-file.ts";
@@ -6,7 +5,7 @@ import { readUrl } from "./read-url.ts";
 import { search } from "./search.ts";
 import { shell } from "./shell.ts";
 import type { Tool } from "./tool.ts";
-import { writeFile } from "./write-file.ts";
+import { editFile, writeFile } from "./write-tools.ts";
 
 export const BUILT_IN_TOOLS: Tool[] = [
   shell,

@@ -1,17 +1,16 @@
 // What `write_file` and `edit_file` share: the checks before a change, its diff, and the write.
-import { Failed } from "../record/failure.ts";
-import { sha256 } from "../record/hash.ts";
-import { MASK } from "../record/secrets.ts";
+import { sha256 } from "../base/bytes.ts";
+import { Failed } from "../base/errors.ts";
+import { MASK } from "../base/secrets.ts";
+import { lineNumber } from "../base/text.ts";
+import type { Source } from "../record/schema.ts";
 import { unifiedDiff } from "../workspace/diff.ts";
-import { lineNumber } from "../workspace/lines.ts";
-import { resolvePath, workspacePath } from "../workspace/paths.ts";
-import { entryAt } from "../workspace/root.ts";
+import { entryAt, resolvePath, workspacePath } from "../workspace/paths.ts";
 import { save } from "../workspace/save.ts";
 import { narrowed, type Splice, splicedBytes, splicedText } from "../workspace/splice.ts";
 import { hasForeignBytes, readTextFile, type TextFile, withLf } from "../workspace/text-file.ts";
 import { type Edit, splicesFor } from "./find-old-text.ts";
-import { knownOf } from "./known-file.ts";
-import type { ToolContext, ToolResult } from "./tool.ts";
+import type { Caller, ToolContext, ToolResult } from "./tool.ts";
 
 export interface Change {
   diff: string;
@@ -104,10 +103,10 @@ function isAsItWas({ path, old }: Target): boolean {
 }
 
 function notRead(file: string, line: number): Failed {
-  const mend = line > 1 ? `Read on with from_line ${line}` : "Read it";
+  const advice = line > 1 ? `Read on with from_line ${line}` : "Read it";
   return new Failed(
     "CONFLICT",
-    `${file} exists, and you have not read it all. ${mend}, then write it. To change a part, use edit_file.`,
+    `${file} exists, and you have not read it all. ${advice}, then write it. To change a part, use edit_file.`,
   );
 }
 
@@ -120,4 +119,36 @@ function maskRefused(): Failed {
     "REFUSED_BY_POLICY",
     `rule masked-value: this would write ${MASK} in place of the real value. Use edit_file on the text around it.`,
   );
+}
+
+/** What a member knows of a file. */
+interface Known {
+  /** As the member last read or changed it. Absent where it has done neither. */
+  hash?: string;
+  /** The first line that it has not been shown. Absent where it knows them all. */
+  unread?: number;
+}
+
+export function knownOf(file: string, seen: Caller["seen"]): Known {
+  let hash: string | undefined;
+  let pages: Source[] = [];
+  for (const { name, source } of seen) {
+    if (source?.file !== file) continue;
+    // An edit shows nothing new, and moves the lines of the pages that were read.
+    if (name === "edit_file") pages = firstUnread(pages) ? [] : pages;
+    else if (source.hash === hash) pages.push(source);
+    else pages = [source];
+    hash = source.hash;
+  }
+  return { hash, unread: firstUnread(pages) };
+}
+
+function firstUnread(pages: Source[]): number | undefined {
+  let next = 1;
+  for (const { line = 1, part } of pages.toSorted((a, b) => (a.line ?? 1) - (b.line ?? 1))) {
+    if (!part) return undefined;
+    if (line <= next) next = Math.max(next, line + part.lines);
+    if (next > part.of) return undefined;
+  }
+  return next;
 }

@@ -1,9 +1,9 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { Failed, type FailureCode, fetchCause } from "../record/failure.ts";
+import { Failed, type FailureCode, fetchCause } from "../base/errors.ts";
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const TIMEOUT_MS = 30_000;
-const LARGEST_PAGE_BYTES = 8 * 2 ** 20;
+const MAX_PAGE_BYTES = 8 * 2 ** 20;
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS = { "user-agent": "ivralo", accept: "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5" };
@@ -26,13 +26,13 @@ export async function fetchPage(
   follow: (location: string) => Promise<URL>,
   timeoutMs = TIMEOUT_MS,
 ): Promise<{ url: URL; text: string }> {
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const reply = await get(url, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]))
       .catch((error) => Promise.reject(explained(error, url, timeoutMs)));
     if (!("location" in reply)) return { url, text: await asText(reply.bytes, reply.type, url) };
     url = await follow(URL.parse(reply.location, url)?.href ?? "");
   }
-  throw new Failed("UNAVAILABLE", `${url} is still redirecting after ${MOST_REDIRECTS} times.`);
+  throw new Failed("UNAVAILABLE", `${url} is still redirecting after ${MAX_REDIRECTS} times.`);
 }
 
 type Reply = { location: string } | { type: string; bytes: Uint8Array<ArrayBuffer> };
@@ -59,7 +59,7 @@ async function limited(body: Response["body"], url: URL): Promise<Uint8Array<Arr
   let size = 0;
   for await (const chunk of body ?? []) {
     chunks.push(chunk);
-    if ((size += chunk.length) <= LARGEST_PAGE_BYTES) continue;
+    if ((size += chunk.length) <= MAX_PAGE_BYTES) continue;
     throw new Failed("RESOURCE_EXHAUSTED", `${url} is over 8 MiB. Look for a smaller page.`);
   }
   return new Blob(chunks).bytes();

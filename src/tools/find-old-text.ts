@@ -1,8 +1,7 @@
 // Where `edit_file`'s old_text is or, for a model that got it wrong, what to do about that.
-import { Failed } from "../record/failure.ts";
-import { MASK } from "../record/secrets.ts";
-import { excerpt, lineNumber, linesOf } from "../workspace/lines.ts";
-import { occurrences, occurs } from "../workspace/occurrences.ts";
+import { Failed } from "../base/errors.ts";
+import { MASK } from "../base/secrets.ts";
+import { excerpt, lineNumber, linesOf } from "../base/text.ts";
 import type { Splice } from "../workspace/splice.ts";
 import { withLf } from "../workspace/text-file.ts";
 
@@ -12,10 +11,10 @@ export interface Edit {
   all?: boolean;
 }
 
-const MOST_PLACES = 100_000;
+const MAX_PLACES = 100_000;
 const PLACES_NAMED = 5;
 const LINES_QUOTED = 8;
-const WIDEST_QUOTE = 300;
+const MAX_QUOTE_WIDTH = 300;
 const LINES_COMPARED = 100_000;
 
 export function splicesFor(edit: Edit, text: string, file: string): Splice[] {
@@ -36,10 +35,10 @@ function everyPlace(old: string, text: string, file: string): number[] {
   const starts: number[] = [];
   for (const start of occurrences(old, text)) {
     if (start < (starts.at(-1) ?? -Infinity) + old.length) continue;
-    if (starts.push(start) <= MOST_PLACES) continue;
+    if (starts.push(start) <= MAX_PLACES) continue;
     throw new Failed(
       "RESOURCE_EXHAUSTED",
-      `old_text is in ${file} over ${MOST_PLACES} times. Use the shell.`,
+      `old_text is in ${file} over ${MAX_PLACES} times. Use the shell.`,
     );
   }
   return starts;
@@ -77,7 +76,7 @@ function adviceOnMiss(old: string, edit: Edit, text: string): string {
   const found = [...linesOf(text).drop(first).take(wanted.length)];
   const differing = found.findIndex((line, i) => line.trim() !== wanted[i]?.trim());
   const from = Math.max(0, differing - 2);
-  const quoted = found.slice(from, from + LINES_QUOTED).map((line) => excerpt(line, 0, WIDEST_QUOTE));
+  const quoted = found.slice(from, from + LINES_QUOTED).map((line) => excerpt(line, 0, MAX_QUOTE_WIDTH));
   const how = differing < 0 ? "Its spaces or tabs differ from the text" : "The nearest text is";
   return `${done}${how} at line ${first + from + 1}. Copy it exactly:\n${quoted.join("\n")}`;
 }
@@ -85,7 +84,7 @@ function adviceOnMiss(old: string, edit: Edit, text: string): string {
 /** The index of the line at which `wanted` most nearly begins, going by the words that its first lines share. */
 function nearestLine(wanted: string[], text: string): number | undefined {
   const wordsOf = (line: string): Set<string> =>
-    new Set(line.slice(0, WIDEST_QUOTE).toLowerCase().match(/\w+|\S/g));
+    new Set(line.slice(0, MAX_QUOTE_WIDTH).toLowerCase().match(/\w+|\S/g));
   const probes = wanted.slice(0, LINES_QUOTED).map(wordsOf);
   const scores: number[] = [];
   let index = 0;
@@ -99,4 +98,33 @@ function nearestLine(wanted: string[], text: string): number | undefined {
   }
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
   return best >= probes.length / 3 && best > 0 ? scores.indexOf(best) : undefined;
+}
+
+// `indexOf` can take time by the product of the two lengths: half a minute for 10 KB that all but occurs
+// throughout 2 MB. This is the search of Knuth, Morris and Pratt, which takes time by their sum.
+
+/** For so short a part, `indexOf` is always quick. */
+const OPENING_LENGTH = 16;
+
+/** The offsets at which `part`, which is not empty, begins in `text`. They may overlap. */
+export function* occurrences(part: string, text: string): Generator<number, void> {
+  const opening = part.slice(0, OPENING_LENGTH);
+  /** For each count of matched characters, how many of the last of them match the start of `part` again. */
+  const fallback = new Uint32Array(part.length + 1);
+  function extended(matched: number, code: number): number {
+    while (matched > 0 && part.charCodeAt(matched) !== code) matched = fallback[matched]!;
+    return part.charCodeAt(matched) === code ? matched + 1 : 0;
+  }
+  for (let i = 1; i < part.length; i++) fallback[i + 1] = extended(fallback[i]!, part.charCodeAt(i));
+
+  for (let at = 0, matched = 0; at < text.length; at++) {
+    if (matched === 0) at = text.indexOf(opening, at);
+    if (at < 0) return;
+    matched = extended(matched, text.charCodeAt(at));
+    if (matched === part.length) yield at + 1 - matched;
+  }
+}
+
+export function occurs(part: string, text: string): boolean {
+  return !occurrences(part, text).next().done;
 }

@@ -1,11 +1,11 @@
-import { pacer } from "../workspace/pace.ts";
+import { yieldPeriodically } from "../base/time.ts";
 import { locate } from "../workspace/paths.ts";
 import type { Scope } from "../workspace/walk.ts";
-import { Page } from "./page.ts";
+import { Page } from "./output.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
-const MOST_MATCHES = 200;
-const MOST_NAMED = 3;
+const MAX_MATCHES = 200;
+const MAX_NAMED = 3;
 
 export const grep = defineTool({
   name: "grep",
@@ -26,7 +26,8 @@ export const grep = defineTool({
     const start = locate(root, path);
     return {
       action: { kind: "read", path: start },
-      run: () => matchingLines(pattern, { root, start, glob, mayRead, pace: pacer(context) }, room),
+      run: () =>
+        matchingLines(pattern, { root, start, glob, mayRead, yieldTurn: yieldPeriodically(context) }, room),
     };
   },
 });
@@ -34,10 +35,10 @@ export const grep = defineTool({
 async function matchingLines(pattern: string, scope: Scope, room: number): Promise<ToolResult> {
   const { compilePattern } = await import("../workspace/pattern.ts");
   const { scan } = await import("../workspace/scan.ts");
-  const found = await scan(scope, compilePattern(pattern), MOST_MATCHES + 1);
+  const found = await scan(scope, compilePattern(pattern), MAX_MATCHES + 1);
   const { matches, slow, unread, foreign } = found;
   const page = new Page(room);
-  matches.slice(0, MOST_MATCHES).every(({ file, line, text }) => page.add(`${file}:${line}:${text}`));
+  matches.slice(0, MAX_MATCHES).every(({ file, line, text }) => page.add(`${file}:${line}:${text}`));
   const output = page.text(
     page.lines.length < matches.length && "There are more matches. Narrow the pattern, the path or the glob.",
     matches.length + slow.length === 0 && noMatches(pattern, found.hasFiles),
@@ -58,5 +59,5 @@ function noMatches(pattern: string, hasFiles: boolean): string {
 
 function some(files: string[]): string {
   const names = [...new Set(files)];
-  return names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? " and more" : "");
+  return names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? " and more" : "");
 }

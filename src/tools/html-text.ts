@@ -1,9 +1,9 @@
 // @ts-types="@types/html-to-text"
 import { convert, type SelectorDefinition } from "html-to-text";
-import { Failed } from "../record/failure.ts";
+import { Failed } from "../base/errors.ts";
 import { finishesWithin } from "../workspace/time-limit.ts";
 
-const DEEPEST_NESTING = 300;
+const MAX_NESTING = 300;
 const TIME_MS = 10_000;
 
 const UNSEEN = ["img", "svg", "template", "select", "button", "[hidden]"];
@@ -25,7 +25,7 @@ export function htmlAsText(html: string, url: URL): string {
     })),
     ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " | " } })),
   ];
-  const limits = { maxDepth: DEEPEST_NESTING, ellipsis: "\n[Text that is nested too deeply is left out.]\n" };
+  const limits = { maxDepth: MAX_NESTING, ellipsis: "\n[Text that is nested too deeply is left out.]\n" };
   let text = "";
   if (finishesWithin(TIME_MS, () => text = convert(html, { wordwrap: false, selectors, limits }))) {
     return text.replace(/\n{3,}/g, "\n\n").trim();

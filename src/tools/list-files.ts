@@ -1,9 +1,9 @@
-import { pacer } from "../workspace/pace.ts";
+import { yieldPeriodically } from "../base/time.ts";
 import { locate } from "../workspace/paths.ts";
-import { Page } from "./page.ts";
+import { Page } from "./output.ts";
 import { defineTool } from "./tool.ts";
 
-const MOST_ENTRIES = 500;
+const MAX_ENTRIES = 500;
 
 export const listFiles = defineTool({
   name: "list_files",
@@ -20,7 +20,9 @@ export const listFiles = defineTool({
       action: { kind: "read", path: start },
       async run() {
         const { walk } = await import("../workspace/walk.ts");
-        const folders = await Array.fromAsync(walk({ root, start, glob, mayRead, pace: pacer(context) }));
+        const folders = await Array.fromAsync(
+          walk({ root, start, glob, mayRead, yieldTurn: yieldPeriodically(context) }),
+        );
         return { output: listing(folders.flat().map(({ file }) => file), room) };
       },
     };
@@ -31,7 +33,7 @@ export const listFiles = defineTool({
 function listing(files: string[], room: number): string {
   const page = new Page(room);
   const fits = (entries: string[]): boolean =>
-    entries.length <= MOST_ENTRIES && entries.join("\n").length < page.left;
+    entries.length <= MAX_ENTRIES && entries.join("\n").length < page.left;
   let entries = files;
   if (!fits(files)) {
     let depth = 1;
@@ -39,7 +41,7 @@ function listing(files: string[], room: number): string {
     entries = foldedAt(depth, files);
     for (let deeper; fits(deeper = foldedAt(++depth, files));) entries = deeper;
   }
-  entries.slice(0, MOST_ENTRIES).every((entry) => page.add(entry));
+  entries.slice(0, MAX_ENTRIES).every((entry) => page.add(entry));
   return page.text(
     files.length === 0 && "No files.",
     entries !== files && `Not all of the ${files.length} files are shown. Narrow the path or the glob.`,

@@ -1,11 +1,11 @@
+import { Failed } from "../base/errors.ts";
 import type { CallToolResult, ContentBlock, Tool as ListedTool } from "../mcp/sdk.ts";
 import type { Service } from "../mcp/service.ts";
-import { Failed } from "../record/failure.ts";
-import { KeptOutput } from "../workspace/commands/kept-output.ts";
+import { KeptOutput } from "../shell/kept-output.ts";
 import type { Tool, ToolResult } from "./tool.ts";
 
 /** What the providers take as the name of a tool. */
-const LONGEST_NAME = 64;
+const MAX_NAME_LENGTH = 64;
 const NOT_IN_A_NAME = /[^\w-]/g;
 
 /** How the servers that are built on the official SDKs report arguments that do not fit. */
@@ -18,8 +18,10 @@ export function mcpTools(services: Service[], taken: string[]): Tool[] {
   return services.flatMap((service) =>
     service.tools.map((listed) => {
       const wanted = `${service.server.name}_${listed.name}`.replace(NOT_IN_A_NAME, "_");
-      let name = wanted.slice(0, LONGEST_NAME);
-      for (let n = 2; names.has(name); n++) name = `${wanted.slice(0, LONGEST_NAME - `_${n}`.length)}_${n}`;
+      let name = wanted.slice(0, MAX_NAME_LENGTH);
+      for (let n = 2; names.has(name); n++) {
+        name = `${wanted.slice(0, MAX_NAME_LENGTH - `_${n}`.length)}_${n}`;
+      }
       names.add(name);
       return mcpTool(name, listed, service);
     })

@@ -1,12 +1,12 @@
-import { Failed } from "../record/failure.ts";
-import { sha256 } from "../record/hash.ts";
-import { countLineFeeds, cutBefore, linesOf } from "../workspace/lines.ts";
+import { sha256 } from "../base/bytes.ts";
+import { Failed } from "../base/errors.ts";
+import { countLineFeeds, cutBefore, linesOf } from "../base/text.ts";
 import { locate, workspacePath } from "../workspace/paths.ts";
 import { filePath } from "./arguments.ts";
-import { Page } from "./page.ts";
+import { Page } from "./output.ts";
 import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
-const MOST_LINES = 2000;
+const MAX_LINES = 2000;
 
 export const readFile = defineTool({
   name: "read_file",
@@ -17,11 +17,11 @@ export const readFile = defineTool({
     lines: { type: "integer", optional: true, minimum: 1, description: "How many. Leave out to read all" },
   },
   parallel: true,
-  plan({ path, from_line, lines = MOST_LINES }, context) {
+  plan({ path, from_line, lines = MAX_LINES }, context) {
     const target = locate(context.root, path);
     return {
       action: { kind: "read", path: target },
-      run: () => read(target, from_line || 1, Math.min(lines, MOST_LINES), context),
+      run: () => read(target, from_line || 1, Math.min(lines, MAX_LINES), context),
     };
   },
 });

@@ -1,10 +1,10 @@
-import { Failed } from "../record/failure.ts";
+import { Failed } from "../base/errors.ts";
+import { cutBefore, linesOf } from "../base/text.ts";
 import { httpUrl } from "../settings/address.ts";
-import { cutBefore, linesOf } from "../workspace/lines.ts";
-import { Page } from "./page.ts";
+import { Page } from "./output.ts";
 import { defineTool } from "./tool.ts";
 
-const WIDEST_LINE = 4000;
+const MAX_LINE_WIDTH = 4000;
 
 export const readUrl = defineTool({
   name: "read_url",
@@ -49,7 +49,7 @@ function fetchable(text: string): URL {
 
 function part(text: string, first: number, room: number): string {
   const page = new Page(room);
-  const lines = [...wrapped(text, Math.min(WIDEST_LINE, page.left - 1))];
+  const lines = [...wrapped(text, Math.min(MAX_LINE_WIDTH, page.left - 1))];
   if (first > Math.max(1, lines.length)) {
     throw new Failed("INVALID_ARGUMENT", `The page ends at line ${lines.length}.`);
   }

@@ -1,9 +1,9 @@
-import { Failed } from "../record/failure.ts";
-import { pacer } from "../workspace/pace.ts";
-import { Page } from "./page.ts";
+import { Failed } from "../base/errors.ts";
+import { yieldPeriodically } from "../base/time.ts";
+import { Page } from "./output.ts";
 import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
-const MOST_PASSAGES = 8;
+const MAX_PASSAGES = 8;
 /** In code these are rare, and would count for much. */
 const QUESTION_WORDS = /^(a|an|are|do|does|how|i|in|is|it|of|the|to|we|what|when|where|which|who|why)$/;
 
@@ -27,8 +27,8 @@ async function bestPassages(text: string, context: ToolContext): Promise<ToolRes
   const words = parseQuery(text);
   if (words.length === 0) throw new Failed("INVALID_ARGUMENT", "query has no words. Use grep for symbols.");
   const telling = words.filter(([word = ""]) => !QUESTION_WORDS.test(word));
-  const scope = { root, start: root, mayRead, pace: pacer(context) };
-  const passages = await searchFiles(scope, telling.length > 0 ? telling : words, MOST_PASSAGES);
+  const scope = { root, start: root, mayRead, yieldTurn: yieldPeriodically(context) };
+  const passages = await searchFiles(scope, telling.length > 0 ? telling : words, MAX_PASSAGES);
 
   const page = new Page(room);
   for (const { file, firstLine, lines } of passages) {

@@ -1,7 +1,7 @@
 // A diff or a search of a whole folder prints lines of files that may not be read. These are masked.
+import { maskPrivateKeys } from "../base/secret-shapes.ts";
+import { MASK, Secrets } from "../base/secrets.ts";
 import { isSecretFileName } from "../policy/paths.ts";
-import { maskPrivateKeys } from "../record/private-keys.ts";
-import { MASK, Secrets } from "../record/secrets.ts";
 
 // deno-lint-ignore no-control-regex
 const COLOUR = /\x1b\[[\d;]*[mK]/g;

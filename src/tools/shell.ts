@@ -1,7 +1,7 @@
-import { CANCELLED, Failed, type Failure, type FailureCode, isPermitted } from "../record/failure.ts";
+import { CANCELLED, Failed, type Failure, type FailureCode, isPermitted } from "../base/errors.ts";
+import { unfinishedGit } from "../shell/sandbox/unfinished-git.ts";
+import type { CommandResult } from "../shell/shell.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
-import { unfinishedGit } from "../workspace/sandbox/unfinished-git.ts";
-import type { CommandResult } from "../workspace/shell.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_S = 120;

@@ -1,8 +1,7 @@
+import type { Failure } from "../base/errors.ts";
 import type { Action } from "../policy/action.ts";
-import type { Failure } from "../record/failure.ts";
-import type { ToolSpec } from "../record/member-step.ts";
-import type { ToolStep } from "../record/tool-step.ts";
-import type { Shell } from "../workspace/shell.ts";
+import type { ToolSpec, ToolStep } from "../record/schema.ts";
+import type { Shell } from "../shell/shell.ts";
 import { type Arguments, type InputOf, readInput, schemaOf } from "./arguments.ts";
 
 export interface ToolResult

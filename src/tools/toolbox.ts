@@ -1,11 +1,11 @@
+import { CANCELLED, Failed, failureOf } from "../base/errors.ts";
+import type { Secrets } from "../base/secrets.ts";
 import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
 import { refusalToRead } from "../policy/paths.ts";
-import { CANCELLED, Failed, failureOf } from "../record/failure.ts";
-import type { Secrets } from "../record/secrets.ts";
-import type { Approval, Decision, ToolStep } from "../record/tool-step.ts";
-import type { Shell } from "../workspace/shell.ts";
-import { show } from "./shown.ts";
+import type { Approval, Decision, ToolStep } from "../record/schema.ts";
+import type { Shell } from "../shell/shell.ts";
+import { show } from "./output.ts";
 import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
 
 /** How a call ended, as its step holds it. */
@@ -40,7 +40,7 @@ export interface Consent {
 
 export type Approver = (request: ApprovalRequest) => Promise<Consent>;
 
-export interface Workbench {
+export interface ToolEnvironment {
   rules: Rules;
   shell: Shell;
   secrets: Secrets;
@@ -56,7 +56,7 @@ export function failedCall(error: unknown, room: number, secrets?: Secrets): Pre
 }
 
 /** Real tools under the policy, with known secrets masked in all that they return. */
-export function toolbox(tools: Tool[], bench: Workbench): Toolbox {
+export function toolbox(tools: Tool[], environment: ToolEnvironment): Toolbox {
   const byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
   return {
     isParallel: (name) => byName.get(name)?.parallel ?? false,
@@ -64,16 +64,21 @@ export function toolbox(tools: Tool[], bench: Workbench): Toolbox {
       try {
         const tool = byName.get(name);
         if (!tool) throw new Failed("INVALID_ARGUMENT", `There is no tool named ${name}.`);
-        return await prepare(tool, args, caller, bench);
+        return await prepare(tool, args, caller, environment);
       } catch (error) {
-        return failedCall(error, caller.room, bench.secrets);
+        return failedCall(error, caller.room, environment.secrets);
       }
     },
   };
 }
 
-async function prepare(tool: Tool, args: unknown, caller: Caller, bench: Workbench): Promise<PreparedCall> {
-  const { rules, shell, secrets, approve, progress } = bench;
+async function prepare(
+  tool: Tool,
+  args: unknown,
+  caller: Caller,
+  environment: ToolEnvironment,
+): Promise<PreparedCall> {
+  const { rules, shell, secrets, approve, progress } = environment;
   const { member, signal } = caller;
   const judged: Pick<ToolStep, "decision" | "approval"> = {};
 

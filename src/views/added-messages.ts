@@ -1,6 +1,5 @@
-import type { ModelStep } from "../record/model-step.ts";
 import { modelSteps } from "../record/request.ts";
-import type { Run } from "../record/run.ts";
+import type { ModelStep, Run } from "../record/schema.ts";
 import { type MessageWords, messageWords } from "./message-words.ts";
 
 /** What one request added to the one before. */

@@ -1,7 +1,9 @@
-// The `--json` form of a run. It is a public interface, kept apart from how the record is stored.
-import type { Finding } from "../analysis/finding.ts";
-import type { Failure } from "../record/failure.ts";
-import type { Run, Step } from "../record/run.ts";
+// The `--json` forms. They are a public interface, kept apart from how the record is stored.
+import type { Comparison } from "../analysis/compare.ts";
+import type { Finding } from "../analysis/findings.ts";
+import type { Citation, Claim } from "../analysis/why/why.ts";
+import type { Failure } from "../base/errors.ts";
+import type { Run, Step } from "../record/schema.ts";
 import { type Cost, costOf, durationOf, type RunSummary, summarise } from "../record/summary.ts";
 
 type Json = Record<string, unknown>;
@@ -109,4 +111,41 @@ function detailJson(step: Step): Json {
 
 function failureJson(failure: Failure | null): Json | null {
   return failure && { code: failure.code, message: failure.message };
+}
+
+export function comparisonJson({ runs, members, isSame }: Comparison): Record<string, unknown> {
+  return {
+    version: 1,
+    same: isSame,
+    runs: runs.map((run) => summaryJson(summarise(run))),
+    members: members.map(({ member, sameCalls, fork, otherResult }) => ({
+      member,
+      same_calls: sameCalls,
+      different_call: fork?.map((call) => call ? stepJson(call) : null) ?? null,
+      different_result: otherResult?.map(stepJson) ?? null,
+    })),
+  };
+}
+
+// The `--json` form of `why`, which is a public interface.
+
+export function claimsJson(run: Run, claims: Claim[]): object {
+  return {
+    run: run.id,
+    claims: claims.map(({ text, start, end, verdict, formula, sources, nearest }) => ({
+      text,
+      start,
+      end,
+      verdict,
+      formula,
+      sources: sources.map(sourceJson),
+      nearest: nearest && { ...sourceJson(nearest), shortfall: nearest.shortfall },
+    })),
+  };
+}
+
+function sourceJson(
+  { run, step, member, chain, tool, text, marks, file, line, url, changed }: Citation,
+): object {
+  return { run, step, member, chain, tool, file, line, url, text, marks, changed };
 }

@@ -1,6 +1,6 @@
 // Recorded text inside a Markdown document, where it must neither load anything nor leave its place.
 import MarkdownIt, { type Env, type Token } from "markdown-it";
-import { DEEPEST_LEVEL, isSafeLink } from "./markdown-rules.ts";
+import { isSafeLink, MAX_LEVEL } from "./markdown-rules.ts";
 import { inert, lines, oneLine } from "./terminal/text.ts";
 
 /**
@@ -32,7 +32,7 @@ export function quoted(markdown: string): string {
 }
 
 function isPassive(token: Token): boolean {
-  if (token.type.startsWith("html") || token.type === "image" || token.level > DEEPEST_LEVEL) return false;
+  if (token.type.startsWith("html") || token.type === "image" || token.level > MAX_LEVEL) return false;
   if (token.type === "link_open") return isSafeLink(String(token.attrGet("href")));
   return token.children?.every(isPassive) ?? true;
 }

@@ -1,12 +1,10 @@
 // A conversation as Markdown.
-import { shortenings } from "../analysis/shortenings.ts";
-import { inReadingOrder } from "../analysis/step-tree.ts";
-import type { ModelStep } from "../record/model-step.ts";
-import type { Run, Step } from "../record/run.ts";
+import { inReadingOrder, shortenings } from "../analysis/steps.ts";
+import type { ModelStep, Run, Step, ToolStep } from "../record/schema.ts";
 import { durationOf, failedItself, totalsOf } from "../record/summary.ts";
-import type { ToolStep } from "../record/tool-step.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens, utcTime } from "./format.ts";
 import { escaped, fenced, quoted } from "./markdown-text.ts";
+import type { Turn } from "./turn.ts";
 import {
   attemptFacts,
   callFacts,
@@ -15,8 +13,7 @@ import {
   isInDiff,
   leftOutWords,
   placeWords,
-} from "./step-words.ts";
-import type { Turn } from "./turn.ts";
+} from "./words.ts";
 
 /** What is missing is left out. */
 type Blocks = (string | false | null | undefined)[];

@@ -1,11 +1,11 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from "diff";
-import { countLineFeeds, cutBefore, lineEnd, lineStart } from "./lines.ts";
+import { countLineFeeds, cutBefore, lineEnd, lineStart } from "../base/text.ts";
 import { narrowed } from "./splice.ts";
 
 const CONTEXT_LINES = 3;
 /** Finding the shortest diff takes time by the square of this. */
-const MOST_CHANGED_LINES = 1000;
-const LONGEST_DIFF = 4 * 2 ** 20;
+const MAX_CHANGED_LINES = 1000;
+const MAX_DIFF_LENGTH = 4 * 2 ** 20;
 
 /** A unified diff. A rewrite that changes very many lines is shown as old lines out, new lines in. */
 export function unifiedDiff(file: string, before: string, after: string): string {
@@ -15,7 +15,7 @@ export function unifiedDiff(file: string, before: string, after: string): string
     end = Math.min(before.length, lineEnd(before, end) + 1);
   }
   const [removed, added] = [before.slice(start, end), after.slice(start, end + after.length - before.length)];
-  const options = { context: CONTEXT_LINES, maxEditLength: MOST_CHANGED_LINES };
+  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES };
   const hunks = structuredPatch(file, file, removed, added, undefined, undefined, options)?.hunks ??
     [wholeHunk(removed, added)];
   const above = countLineFeeds(before, 0, start);
@@ -30,8 +30,8 @@ export function unifiedDiff(file: string, before: string, after: string): string
       newStart: hunk.newStart + above,
     })),
   }, FILE_HEADERS_ONLY);
-  if (diff.length <= LONGEST_DIFF) return diff;
-  return `${diff.slice(0, cutBefore(diff, LONGEST_DIFF))}\n[The rest of this diff is too long to keep.]\n`;
+  if (diff.length <= MAX_DIFF_LENGTH) return diff;
+  return `${diff.slice(0, cutBefore(diff, MAX_DIFF_LENGTH))}\n[The rest of this diff is too long to keep.]\n`;
 }
 
 function wholeHunk(removed: string, added: string): StructuredPatchHunk {

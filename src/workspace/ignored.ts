@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from "ignore";
-import { join } from "../record/path.ts";
-import { entryAt } from "./root.ts";
+import { join } from "../base/path.ts";
+import { entryAt } from "./paths.ts";
 import { textIfAny } from "./text-file.ts";
 
 interface Level {

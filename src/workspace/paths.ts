@@ -1,9 +1,8 @@
-import { Failed } from "../record/failure.ts";
-import { basename, dirname, join, parse, relative, resolve, sep } from "../record/path.ts";
-import { entryAt } from "./root.ts";
+import { attempt, Failed } from "../base/errors.ts";
+import { basename, dirname, join, parse, relative, resolve, sep } from "../base/path.ts";
 
-const MOST_LINKS = 40;
-const LONGEST_PATH = 4096;
+const MAX_LINKS = 40;
+const MAX_PATH_LENGTH = 4096;
 
 /** Where a path really leads from `root`, through every link, whether or not its end exists. */
 export function resolvePath(root: string, path: string, linksFollowed = 0): string {
@@ -20,14 +19,14 @@ export function resolvePath(root: string, path: string, linksFollowed = 0): stri
   const parent = resolvePath(root, dirname(absolute), linksFollowed);
   const end = join(parent, basename(absolute));
   if (!entryAt(end)?.isSymlink) return end;
-  if (linksFollowed >= MOST_LINKS) throw new Failed("INVALID_ARGUMENT", `${path} is a circle of links.`);
+  if (linksFollowed >= MAX_LINKS) throw new Failed("INVALID_ARGUMENT", `${path} is a circle of links.`);
   // A link to nothing still says where a write would land.
   return resolvePath(parent, Deno.readLinkSync(end), linksFollowed + 1);
 }
 
 /** `resolvePath` for a path that a model wrote, whose accents may be composed otherwise than on disk. */
 export function locate(root: string, path: string): string {
-  if (path.includes("\0") || path.length > LONGEST_PATH) {
+  if (path.includes("\0") || path.length > MAX_PATH_LENGTH) {
     throw new Failed("INVALID_ARGUMENT", "That is not a path: it is too long, or holds a NUL.");
   }
   // Taken as it stands, it would make a folder named ~.
@@ -51,4 +50,50 @@ export function workspacePath(root: string, path: string): string {
 /** For resolved paths. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+const DATA_FOLDER = ".ivralo";
+
+/** Undefined where there is nothing at `path`, or this build may not look. */
+export function entryAt(path: string): Deno.FileInfo | undefined {
+  return attempt(() => Deno.lstatSync(path));
+}
+
+/** The nearest folder at or above `start` that holds `.ivralo` or `.git`, short of `home`; else `start`. */
+export function findRoot(start: string, home: string | undefined): string {
+  for (let folder = start; folder !== home; folder = dirname(folder)) {
+    if (entryAt(join(folder, DATA_FOLDER)) || entryAt(join(folder, ".git"))) return folder;
+    if (dirname(folder) === folder) break;
+  }
+  return start;
+}
+
+/** Where a workspace's history, index and exports are. It need not exist. */
+export function dataFolder(root: string): string {
+  return ownFolder(join(root, DATA_FOLDER));
+}
+
+/** A folder that ivralo writes in, which must not lead elsewhere. It need not exist. */
+export function ownFolder(folder: string): string {
+  if (entryAt(folder)?.isDirectory === false) {
+    throw new Failed(
+      "PERMISSION_DENIED",
+      `${folder} is a link or a file, not a folder of its own. Remove it.`,
+    );
+  }
+  return folder;
+}
+
+/** Makes the data folder, for its owner alone and ignored by git. */
+export function makeDataFolder(root: string): string {
+  const folder = dataFolder(root);
+  const ignoreFile = join(folder, ".gitignore");
+  const entry = entryAt(ignoreFile);
+  // A full disk or a kill may have left it empty, and a clone may bring one that lets the history into git.
+  if (!entry?.isFile || Deno.readTextFileSync(ignoreFile) !== "*\n") {
+    if (entry?.isSymlink) Deno.removeSync(ignoreFile);
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    Deno.writeTextFileSync(ignoreFile, "*\n");
+  }
+  return folder;
 }

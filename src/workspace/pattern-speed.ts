@@ -2,9 +2,9 @@
 import { type AST, RegExpParser } from "@eslint-community/regexpp";
 
 /** Bounds the work of trying a clue at one place. */
-const LONGEST_CLUE = 32;
+const MAX_CLUE_LENGTH = 32;
 
-interface QuickPattern {
+interface OptimisedPattern {
   /** Matches the same lines as the pattern. */
   line: string;
   /** Matches somewhere in each of those lines, and never backtracks. */
@@ -21,7 +21,7 @@ type Single = AST.Character | AST.CharacterSet | AST.CharacterClass;
 
 const NO_CLUE: Clue = { choices: ["^"], rarity: 0 };
 
-export function quickened(source: string, unicode: boolean): QuickPattern {
+export function optimise(source: string, unicode: boolean): OptimisedPattern {
   const { alternatives } = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
   return {
     line: alternatives.map(withShortStart).join("|"),
@@ -63,7 +63,7 @@ function clueInside(element: AST.Element): Clue {
 }
 
 function clueOfStretch(stretch: Single[]): Clue {
-  const kept = stretch.slice(0, LONGEST_CLUE);
+  const kept = stretch.slice(0, MAX_CLUE_LENGTH);
   const rarity = kept.reduce((sum, single) => sum + rarityOf(single), 0);
   return { choices: [kept.map(({ raw }) => raw).join("")], rarity };
 }

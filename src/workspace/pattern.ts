@@ -1,6 +1,6 @@
 // Regular expressions as models write them, which is for grep, ripgrep or Python as often as for JavaScript.
-import { attempt } from "../record/failure.ts";
-import { quickened } from "./pattern-speed.ts";
+import { attempt } from "../base/errors.ts";
+import { optimise } from "./pattern-speed.ts";
 
 export interface Pattern {
   /** Tests one line. */
@@ -61,7 +61,7 @@ export function compilePattern(written: string): Pattern {
   const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];
   if (MAY_BE_CODE.test(body)) choices.push(literal(body));
   const source = choices.map((choice) => sourceOf(choice) ?? sourceOf(literal(choice))).join("|");
-  const { line, clue } = quickened(source, mode.includes("u"));
+  const { line, clue } = optimise(source, mode.includes("u"));
   return {
     line: new RegExp(line, mode),
     candidates: new RegExp(clue, `${mode}gm`),

@@ -1,7 +1,7 @@
-import { attempt, Failed, failureOf } from "../record/failure.ts";
-import { randomHex } from "../record/hash.ts";
-import { basename, dirname, join } from "../record/path.ts";
-import { entryAt } from "./root.ts";
+import { randomHex } from "../base/bytes.ts";
+import { attempt, Failed, failureOf } from "../base/errors.ts";
+import { basename, dirname, join } from "../base/path.ts";
+import { entryAt } from "./paths.ts";
 
 const WRITE_BITS = 0o222;
 

@@ -1,15 +1,15 @@
 // Finds the lines that match a pattern, without letting the pattern hang the program.
-import { countLineFeeds, excerpt, lineEnd, lineStart } from "./lines.ts";
+import { countLineFeeds, excerpt, lineEnd, lineStart } from "../base/text.ts";
 import type { Pattern } from "./pattern.ts";
-import { sieved } from "./sieve.ts";
+import { prefiltered } from "./prefilter.ts";
 import { readText, readTextFile } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 import { type Scope, walk } from "./walk.ts";
 
 const BATCH_CHARACTERS = 2 ** 20;
 const BATCH_TIME_MS = 1000;
-const MOST_SLOW_BLOCKS = 3;
-const WIDEST_LINE = 300;
+const MAX_SLOW_BLOCKS = 3;
+const MAX_LINE_WIDTH = 300;
 
 interface Scan {
   /** In order of file and line. */
@@ -33,7 +33,7 @@ interface Block {
 /** Looks until it has `most` matches, or the pattern has proved too slow. */
 export async function scan(scope: Scope, pattern: Pattern, most: number): Promise<Scan> {
   const found: Scan = { matches: [], hasFiles: false, slow: [], unread: [], foreign: [] };
-  const isOver = (): boolean => found.matches.length >= most || found.slow.length >= MOST_SLOW_BLOCKS;
+  const isOver = (): boolean => found.matches.length >= most || found.slow.length >= MAX_SLOW_BLOCKS;
 
   for await (const batch of batchesOf(scope, pattern, found)) {
     if (!pattern.isAscii) {
@@ -48,7 +48,7 @@ export async function scan(scope: Scope, pattern: Pattern, most: number): Promis
       });
       // A block is to blame only if it had all of the time to itself.
       if (next === first) found.slow.push(batch[next++]!.file);
-      await scope.pace(`searching ${batch[next - 1]!.file}`);
+      await scope.yieldTurn(`searching ${batch[next - 1]!.file}`);
     }
     if (isOver()) break;
   }
@@ -59,7 +59,7 @@ export async function scan(scope: Scope, pattern: Pattern, most: number): Promis
 async function* batchesOf(scope: Scope, { candidates }: Pattern, found: Scan): AsyncGenerator<Block[], void> {
   let [batch, size]: [Block[], number] = [[], 0];
   const folders = walk({ ...scope, passedOver: (folder) => found.unread.push(folder) });
-  for await (const files of sieved(folders, candidates)) {
+  for await (const files of prefiltered(folders, candidates)) {
     found.hasFiles = true;
     for (const { file, path } of files) {
       // A file that is asked for by name is not passed over for being binary.
@@ -106,6 +106,6 @@ function* matchesIn({ file, text, firstLine }: Block, pattern: Pattern): Generat
     if (at < 0) continue;
     line += countLineFeeds(text, counted, start);
     counted = start;
-    yield { file, line, text: excerpt(whole, at, WIDEST_LINE) };
+    yield { file, line, text: excerpt(whole, at, MAX_LINE_WIDTH) };
   }
 }

@@ -1,8 +1,8 @@
 // Changes to a file's text, made on its bytes so that all the others stay as they are.
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
-import { joinBytes } from "./bytes.ts";
-import { countLineFeeds } from "./lines.ts";
+import { joinBytes } from "../base/bytes.ts";
+import { countLineFeeds } from "../base/text.ts";
 import type { TextFile } from "./text-file.ts";
 
 /** Puts `insert` in place of the text from `start` up to `end`. */

@@ -1,9 +1,9 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { attempt, Failed, failureOf } from "../record/failure.ts";
-import { fold } from "../record/fold.ts";
-import { basename, dirname } from "../record/path.ts";
+import { attempt, Failed, failureOf } from "../base/errors.ts";
+import { basename, dirname } from "../base/path.ts";
+import { fold } from "../base/text.ts";
 
-const LARGEST_FILE_BYTES = 256 * 2 ** 20;
+const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** The start of a file says whether the rest is worth reading. */
 const HEAD_BYTES = 32 * 1024;
@@ -49,7 +49,7 @@ function readUnlessBinary(path: string, name: string): TextFile | undefined {
   if (head.bytes.length < HEAD_BYTES) return head;
   const bytes = filled(file, HEAD_BYTES, buffer.length);
   if (bytes.length < buffer.length) return decoded(bytes);
-  if (file.statSync().size <= LARGEST_FILE_BYTES) return decoded(Deno.readFileSync(path));
+  if (file.statSync().size <= MAX_FILE_BYTES) return decoded(Deno.readFileSync(path));
   throw new Failed("RESOURCE_EXHAUSTED", `${name} is over 256 MiB. Use the shell to read a part of it.`);
 }
 

@@ -1,10 +1,9 @@
 import picomatch from "picomatch/posix.js";
-import { attempt, Failed } from "../record/failure.ts";
-import { basename, join, sep } from "../record/path.ts";
+import { attempt, Failed } from "../base/errors.ts";
+import { basename, join, sep } from "../base/path.ts";
+import type { Yield } from "../base/time.ts";
 import { Ignored } from "./ignored.ts";
-import type { Pace } from "./pace.ts";
-import { workspacePath } from "./paths.ts";
-import { entryAt } from "./root.ts";
+import { entryAt, workspacePath } from "./paths.ts";
 import { existing } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 
@@ -17,7 +16,7 @@ export interface Scope {
   start: string;
   glob?: string;
   mayRead(path: string): boolean;
-  pace: Pace;
+  yieldTurn: Yield;
   /** Told of a folder on the way that is closed to us, or gone by now. */
   passedOver?(folder: string): void;
 }
@@ -33,7 +32,7 @@ export interface WalkedFile {
  * time and in order of name. A link counts only if it leads to such a file.
  */
 export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
-  const { root, start, mayRead, pace } = scope;
+  const { root, start, mayRead, yieldTurn } = scope;
   const name = workspacePath(root, start);
   const info = existing(start, name);
   if (info.isFile) yield [{ file: name, path: start }];
@@ -49,7 +48,7 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
 
   for (let next; (next = waiting.pop());) {
     const { folder, outer } = next;
-    await pace(`looking through ${folder}`);
+    await yieldTurn(`looking through ${folder}`);
     const place = join(root, folder, sep);
     let entries: Deno.DirEntry[];
     try {

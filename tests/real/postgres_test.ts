@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import pg from "pg";
 import { sampleRun, writeRun } from "../../scripts/bench/sample-run.ts";
 import { startPostgres } from "../../scripts/real/postgres.ts";
-import { randomHex } from "../../src/record/hash.ts";
+import { randomHex } from "../../src/base/bytes.ts";
 import { History } from "../../src/store/history.ts";
 import { PostgresEngine } from "../../src/store/postgres.ts";
 import { RUN, startTogether } from "../support/crashes.ts";

@@ -4,7 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
-import type { Run } from "../../src/record/run.ts";
+import type { Run } from "../../src/record/schema.ts";
 import { History } from "../../src/store/history.ts";
 import { SqliteEngine } from "../../src/store/sqlite.ts";
 import { calls, type Received, says, scriptedModel } from "./model.ts";

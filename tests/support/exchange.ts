@@ -1,8 +1,8 @@
 // An adapter and the transport without the program around them, for cases that come by the dozen.
+import { Secrets } from "../../src/base/secrets.ts";
 import { connect } from "../../src/models/connect.ts";
 import { RequestChain } from "../../src/models/request-chain.ts";
 import type { Message } from "../../src/record/message.ts";
-import { Secrets } from "../../src/record/secrets.ts";
 import { modelSettings } from "../../src/settings/model-settings.ts";
 import { Variables } from "../../src/settings/variables.ts";
 

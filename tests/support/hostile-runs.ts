@@ -1,8 +1,8 @@
 // Runs with hostile text in every field. They are made from the record's schema, so no field is forgotten.
 import * as fc from "fast-check";
 import * as z from "zod";
-import { runSchema } from "../../src/record/run.ts";
-import { MASK } from "../../src/record/secrets.ts";
+import { MASK } from "../../src/base/secrets.ts";
+import { runSchema } from "../../src/record/schema.ts";
 
 /** Nothing listens there, and a browser refuses the port. */
 const AWAY = "http://127.0.0.1:9/x";

@@ -1,16 +1,16 @@
 // The real tools under the real policy, called without a model.
+import { Secrets } from "../../src/base/secrets.ts";
 import type { Rules } from "../../src/policy/action.ts";
-import { Secrets } from "../../src/record/secrets.ts";
 import { BUILT_IN_TOOLS } from "../../src/tools/built-in.ts";
-import { toolbox, type Workbench } from "../../src/tools/toolbox.ts";
+import { toolbox, type ToolEnvironment } from "../../src/tools/toolbox.ts";
 
 export interface MemberOptions {
   room?: number;
   signal?: AbortSignal;
   rules?: Partial<Rules>;
   secrets?: Record<string, string>;
-  approve?: Workbench["approve"];
-  progress?: Workbench["progress"];
+  approve?: ToolEnvironment["approve"];
+  progress?: ToolEnvironment["progress"];
 }
 
 /** A member who makes calls in a workspace, and remembers which files it has seen. */
@@ -18,7 +18,7 @@ export function memberIn({ root, home }: { root: string; home: string }, options
   const { room = 50_000, signal = new AbortController().signal, approve, progress = () => {} } = options;
   const rules = { root, home, yes: !approve, hosts: [], allow: [], refuse: [], ...options.rules };
   const secrets = new Secrets(Object.entries(options.secrets ?? {}));
-  const tools = toolbox(BUILT_IN_TOOLS, { rules, secrets, approve, progress } as unknown as Workbench);
+  const tools = toolbox(BUILT_IN_TOOLS, { rules, secrets, approve, progress } as unknown as ToolEnvironment);
   const seen = [];
   const delegate = () => Promise.reject(new Error("there is no team"));
 

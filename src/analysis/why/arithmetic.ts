@@ -6,17 +6,17 @@ import type { Pointer } from "./pointer.ts";
 import { type ClaimedQuantity, factors, roundsTo, tolerance } from "./spellings.ts";
 
 /** An operation is given up when its tries so far had this chance of a hit by luck. */
-const MOST_LUCK = 0.03;
+const MAX_LUCK = 0.03;
 /** An operation that no word calls for uses up that allowance so many times as fast. */
 const UNCUED_COST = 30;
 /** The share of results that fall within a factor of e of any one number, roughly. */
 const CROWDING = 0.25;
-const LEAST_SCORE = 0.1;
+const MIN_SCORE = 0.1;
 /** Operands are not tried whose score is less than this share of the best. */
-const LEAST_SHARE_OF_BEST = 0.4;
+const MIN_SHARE_OF_BEST = 0.4;
 /** A whole column is tried without the words, for a result that has at most this chance of being luck. */
-const MOST_LUCK_UNPOINTED = 0.001;
-const MOST_TERMS_WRITTEN = 8;
+const MAX_LUCK_UNPOINTED = 0.001;
+const MAX_TERMS_WRITTEN = 8;
 
 interface Derivation {
   operands: Operand[];
@@ -27,14 +27,14 @@ interface Derivation {
 export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Pointer): Derivation | undefined {
   if (claimed.value === 0) return undefined;
   const sets = [...operandSets(pointer)].sort((a, b) => b.score - a.score);
-  const leastScore = Math.max(LEAST_SCORE, (sets[0]?.score ?? 0) * LEAST_SHARE_OF_BEST);
+  const leastScore = Math.max(MIN_SCORE, (sets[0]?.score ?? 0) * MIN_SHARE_OF_BEST);
   const chance = CROWDING * 2 * tolerance(claimed) / claimed.value;
   const operations = operationsFor(claimed, sentence);
 
   for (const wantsCue of [true, false]) {
     const luck = new Map<Operation, number>();
     for (const { operands, score, isWhole, isPartFirst } of sets) {
-      const isSureAnyway = isWhole && chance * (wantsCue ? 1 : UNCUED_COST) <= MOST_LUCK_UNPOINTED;
+      const isSureAnyway = isWhole && chance * (wantsCue ? 1 : UNCUED_COST) <= MAX_LUCK_UNPOINTED;
       if (score < leastScore && !isSureAnyway) continue;
       for (const [operation, isCued] of operations) {
         if (isCued !== wantsCue || operation.isPartFirst !== isPartFirst || !suits(operation, operands)) {
@@ -42,7 +42,7 @@ export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Poin
         }
         const spent = luck.get(operation) ?? 0;
         luck.set(operation, spent + chance * (isCued ? 1 : UNCUED_COST));
-        if (spent + (isCued ? 0 : chance * UNCUED_COST) > MOST_LUCK) continue;
+        if (spent + (isCued ? 0 : chance * UNCUED_COST) > MAX_LUCK) continue;
         const formula = formulaFor(claimed, operation, operands);
         if (formula) return { operands, formula, score };
       }
@@ -81,7 +81,7 @@ function formulaFor(claimed: ClaimedQuantity, operation: Operation, operands: Op
 
 function write(operation: Operation, values: number[]): string {
   const terms = values.map((value) => value < 0 ? `(${inFigures(value)})` : inFigures(value));
-  if (terms.length <= MOST_TERMS_WRITTEN) return operation.write(terms);
+  if (terms.length <= MAX_TERMS_WRITTEN) return operation.write(terms);
   const middle = ` + ${terms.slice(3, -1).join(" + ")} + `;
   return operation.write(terms).replace(middle, ` + … ${terms.length - 4} more … + `);
 }

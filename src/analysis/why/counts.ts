@@ -5,7 +5,7 @@ import { isExitStatus, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { plain } from "./words.ts";
 
-const MOST_OUTPUTS = 3;
+const MAX_OUTPUTS = 3;
 const COUNTED =
   /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
 /** All the lines of a file are so many rows or entries, but not so many matches or times. */
@@ -30,8 +30,8 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
   const noun = [...pointer.weights.keys()].filter((stem) =>
     after.split(/\W+/, 4).some((word) => word.startsWith(stem))
   );
-  const pointedAt = pointer.bestOutputs(MOST_OUTPUTS);
-  const listings = corpus.outputs.filter(({ tool }) => tool === "list_files").slice(-MOST_OUTPUTS);
+  const pointedAt = pointer.bestOutputs(MAX_OUTPUTS);
+  const listings = corpus.outputs.filter(({ tool }) => tool === "list_files").slice(-MAX_OUTPUTS);
 
   const counts: [what: string, Line[]][] = [];
   if (/^\W+(?:\w+ )?(?:file|dosya)/.test(after)) {

@@ -1,6 +1,5 @@
 // Sorts all the text of a thread into what may support a claim and what may not.
-import type { Run, Thread } from "../../record/run.ts";
-import type { ToolStep } from "../../record/tool-step.ts";
+import type { Run, Thread, ToolStep } from "../../record/schema.ts";
 import type { Shortfall } from "./claim.ts";
 import { Corpus } from "./corpus.ts";
 import { argument, type Output, promptOutput, toolOutput } from "./outputs.ts";

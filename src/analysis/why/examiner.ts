@@ -1,5 +1,5 @@
 // Decides what each part of an answer claims, and has that judged as a number or as a sentence.
-import type { Thread } from "../../record/run.ts";
+import type { Thread } from "../../record/schema.ts";
 import { type Claim, overlaps, type Span, type Support, within } from "./claim.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { explainFigure } from "./explain-figure.ts";
@@ -12,11 +12,11 @@ import { claimedFigures, clauseOf, type Sentence, sentencesOf, termsAround, term
 import { isNumeric, plain, wordsIn } from "./words.ts";
 
 /** A sentence with fewer words than this, such as "Done.", claims nothing that could be checked. */
-const FEWEST_WORDS = 3;
+const MIN_WORDS = 3;
 /** One word fewer is enough where it says what something is: "The database is MySQL." */
 const STATES = /\b(?:is|are|was|were|uses?|has|have)\b|: \S/;
 /** A quoted claim with no more words than this besides its number, such as "30 seconds", is that number. */
-const MOST_WORDS_WITH_A_NUMBER = 1;
+const MAX_WORDS_WITH_A_NUMBER = 1;
 const TELLS_OF_EDIT =
   /\b(?:set|chang|updat|rais|lower|add|wrote|creat|bump|increas|reduc|replac|now\b|ayarla|degistir|guncelle|ekle|yaz|cikar)/;
 
@@ -38,7 +38,7 @@ export class Examiner {
     if (sentence.isAside) return [];
     const figures = claimedFigures(sentence);
     if (figures.length > 0) return figures.map((figure) => this.#number(sentence, figure));
-    const fewest = STATES.test(sentence.text) ? FEWEST_WORDS - 1 : FEWEST_WORDS;
+    const fewest = STATES.test(sentence.text) ? MIN_WORDS - 1 : MIN_WORDS;
     const saysEnough = wordsIn(sentence.text).length >= fewest || claimsSuccess(sentence.text);
     return saysEnough && !sentence.text.endsWith(":") ? [this.claimAt(sentence)] : [];
   }
@@ -64,7 +64,7 @@ export class Examiner {
     const words = wordsIn(text).filter((word) =>
       !isNumeric(word.stem) && !numbers.some((number) => overlaps(number, within(span, word)))
     );
-    const isNumber = numbers.length > 0 && words.length <= MOST_WORDS_WITH_A_NUMBER;
+    const isNumber = numbers.length > 0 && words.length <= MAX_WORDS_WITH_A_NUMBER;
     const support = isNumber ? weakest(numbers) : this.#sentence(text, numbers);
     return { kind: isNumber ? "number" : "sentence", text, start: span.start, end: span.end, ...support };
   }

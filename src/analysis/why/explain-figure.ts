@@ -12,7 +12,7 @@ import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
 import { matchingWords } from "./words.ts";
 
-const MOST_SOURCES = 3;
+const MAX_SOURCES = 3;
 /** A further source is given only if its score is at least this share of the best. */
 const RUNNER_UP = 0.8;
 /** Arithmetic is not tried where a line that holds the number has such a score. */
@@ -60,7 +60,7 @@ export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, 
 function citeBest(matches: Match[]): Citation[] {
   const good = matches.filter(({ score }) => score >= (matches[0]?.score ?? 0) * RUNNER_UP);
   const place = ({ line }: Match): string => `${line.file}:${line.line}:${line.text}`;
-  return [...Map.groupBy(good, place).values()].map(([first]) => first!).slice(0, MOST_SOURCES)
+  return [...Map.groupBy(good, place).values()].map(([first]) => first!).slice(0, MAX_SOURCES)
     .map(({ line, figure }) => cite(line, [figure]));
 }
 

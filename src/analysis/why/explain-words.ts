@@ -9,14 +9,14 @@ import { findSwitch } from "./switches.ts";
 import { hasAnyWord, matchingWords, plain, wordsIn } from "./words.ts";
 
 /** The share of a sentence's words that its sources must have between them. */
-const LEAST_COVERAGE = 0.45;
+const MIN_COVERAGE = 0.45;
 /** The share that the best of them must have alone. */
-const LEAST_ON_ONE_LINE = 0.2;
+const MIN_ON_ONE_LINE = 0.2;
 /** A further line is cited only for adding this share. */
-const LEAST_GAIN = 0.08;
+const MIN_GAIN = 0.08;
 const NEGATED = /(?:\b(?:not|never|cannot|no longer)|n['’]t)\b(?! only)(?=((?: \w+){1,2}))/g;
 const NOT_IN_CODE = /![\w(=]/;
-const MOST_SOURCES = 3;
+const MAX_SOURCES = 3;
 
 export function explainWords(sentence: string, terms: Terms, evidence: Evidence): Support {
   const isSuccess = claimsSuccess(sentence);
@@ -61,16 +61,16 @@ function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => tru
   const { lines } = pointer.corpus;
   const candidates = pointer.best.filter((index) => lines[index] && mayCite(lines[index]));
   const chosen = candidates.slice(0, 1);
-  if (pointer.onLine(chosen[0] ?? -1) < LEAST_ON_ONE_LINE) return [];
+  if (pointer.onLine(chosen[0] ?? -1) < MIN_ON_ONE_LINE) return [];
   let coverage = pointer.scoreOfAll(chosen);
-  while (chosen.length < MOST_SOURCES) {
+  while (chosen.length < MAX_SOURCES) {
     const totals = candidates.map((index) => pointer.scoreOfAll([...chosen, index]));
     const best = Math.max(...totals);
-    if (best - coverage < LEAST_GAIN) break;
+    if (best - coverage < MIN_GAIN) break;
     chosen.push(candidates[totals.indexOf(best)] ?? -1);
     coverage = best;
   }
-  if (coverage < LEAST_COVERAGE) return [];
+  if (coverage < MIN_COVERAGE) return [];
   // One word in common adds to the coverage, but would tell the reader nothing.
   return chosen.filter((index, i) => i === 0 || pointer.stemsOn(index).length > 1).flatMap((index) =>
     lines[index] ?? []

@@ -5,7 +5,7 @@ import { isAmount } from "./numbers.ts";
 import { figuresOn, type Line, withFieldsApart } from "./outputs.ts";
 
 const KEY = /([a-z][\w-]*)["']?(?:: *|=)["']?$/i;
-const LONGEST_KEY = 40;
+const MAX_KEY_LENGTH = 40;
 const FIELD_END = /[|;\t]|(?<=\S) {2,}|$/g;
 /** Headings are looked for so many lines above a row. */
 const REACH = 40;
@@ -23,7 +23,7 @@ export function labelsOf(numbers: Span[], index: number, { lines }: Corpus): str
   return numbers.map(({ start }) => {
     // Counted from the right, since the column of names often has no heading.
     const column = ends.findIndex((end) => end > start) - ends.length;
-    return KEY.exec(row.text.slice(Math.max(0, start - LONGEST_KEY), start))?.[1] ??
+    return KEY.exec(row.text.slice(Math.max(0, start - MAX_KEY_LENGTH), start))?.[1] ??
       headings.flatMap((fields) => fields.at(column) ?? []).join(" ");
   });
 }

@@ -8,7 +8,7 @@ const BEFORE = /(?:\.[a-z]\w{0,4}`?(?::|#l)|\b(?:lines?|satir) )(?:\d+(?: ?[-–
 const AFTER = /^(?:[-–]\d+)?(?:\.|'?[iu]?nc[iu]) satir/;
 const FILE_NAME = /[\w./-]*\w\.[a-z]\w{0,4}\b/gi;
 /** A reference is wrong where its line has less than this share of the words that the file's best line has. */
-const LEAST_SHARE_OF_BEST = 0.3;
+const MIN_SHARE_OF_BEST = 0.3;
 
 export function isLineReference(sentence: string, { start, end }: Figure): boolean {
   return BEFORE.test(plain(sentence.slice(Math.max(0, start - 40), start))) ||
@@ -30,7 +30,7 @@ export function referredLines(sentence: string, figure: Figure, pointer: Pointer
     Math.max(pointer.onLine(index), pointer.onLine(index + 1) / 2, pointer.onLine(index - 1) / 2);
   return inFile
     .filter((index) =>
-      lines[index]?.line === Number(figure.text) && nearby(index) >= best * LEAST_SHARE_OF_BEST
+      lines[index]?.line === Number(figure.text) && nearby(index) >= best * MIN_SHARE_OF_BEST
     )
     .sort((a, b) => pointer.score(b) - pointer.score(a) || b - a)
     .flatMap((index) => lines[index] ?? []);

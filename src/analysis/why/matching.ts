@@ -1,7 +1,7 @@
 // Finds the lines that hold a claimed figure.
 import type { Corpus } from "./corpus.ts";
 import { labelsOf } from "./labels.ts";
-import { namesOtherColumn, namesOtherRow, namesOtherYear, signsClash } from "./mix-ups.ts";
+import { namesOtherColumn, namesOtherRow, namesOtherYear, signsClash } from "./mismatches.ts";
 import { type Figure, isYear, numberWordsIn, significantDigits, wordsFor } from "./numbers.ts";
 import { claimsSuccess, outcomesAgree, outcomesClash, showsFailure } from "./outcomes.ts";
 import { figuresOn, type Line } from "./outputs.ts";
@@ -12,15 +12,15 @@ import { hasAnyWord, isTurkish } from "./words.ts";
 /** A number with so many significant digits is unlikely to be anywhere by chance. */
 const DISTINCTIVE_DIGITS: Record<Likeness, number> = { exact: 3, converted: 4, rounded: 5 };
 /** How much of the claim's words a line must have where its number is not the very same. */
-const LEAST_SCORE: Record<Likeness, number> = { exact: 0, converted: 0.1, rounded: 0.2 };
+const MIN_SCORE: Record<Likeness, number> = { exact: 0, converted: 0.1, rounded: 0.2 };
 const BONUS: Record<Likeness, number> = { exact: 0.15, converted: 0.1, rounded: 0 };
 /** Words in a number's own key or heading count so much more than the others on its line. */
 const LABEL_BONUS = 0.2;
 /** Of the lines that may hold a common number, so many are read, those with the most words first. */
-const MOST_LINES_READ = 300;
-const MOST_LINES_SKIMMED = 2000;
+const MAX_LINES_READ = 300;
+const MAX_LINES_SKIMMED = 2000;
 /** So many of the lines with the most words may be the row that the claim is really about. */
-const MOST_RIVALS = 3;
+const MAX_RIVALS = 3;
 
 export interface Match {
   line: Line;
@@ -42,7 +42,7 @@ export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer
   const { corpus } = pointer;
   const words = claimed.kind === "quantity" && claimed.scale === 1 ? wordsFor(claimed.value) : [];
   const candidates = [corpus.allMatching(sieve(claimed)), ...words.map((word) => corpus.withWord(word))];
-  const indexes = new Set(candidates.flatMap((some) => pointer.bestOf(some, MOST_LINES_READ)));
+  const indexes = new Set(candidates.flatMap((some) => pointer.bestOf(some, MAX_LINES_READ)));
   const isSuccess = claimsSuccess(sentence);
 
   function judge(index: number, line: Line, figure: Figure, how: Likeness): Match {
@@ -54,14 +54,14 @@ export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer
       return { line, figure, score, objection: "failed" };
     }
     const isAbout = isAlone || isDistinctive(claimed, how) || labelScore > 0 ||
-      pointer.touches(index) && pointer.score(index) >= LEAST_SCORE[how] ||
+      pointer.touches(index) && pointer.score(index) >= MIN_SCORE[how] ||
       isSameMeasure(claimed, figure) && (how !== "converted" || isDistinctive(claimed)) ||
       how === "exact" &&
         (cannotShareWords(claimed, sentence, line, pointer) ||
           outcomesAgree(sentence, claimed, line, figure));
     const isSource = isAbout && !namesOtherColumn(claimed, figure, index, pointer) &&
       !signsClash(sentence, claimed, line, figure) &&
-      !pointer.best.slice(0, MOST_RIVALS).some((rival) =>
+      !pointer.best.slice(0, MAX_RIVALS).some((rival) =>
         namesOtherRow(index, rival, pointer) || namesOtherYear(sentence, claimed, index, rival, pointer)
       );
     return { line, figure, score, objection: isSource ? undefined : "other_subject" };
@@ -97,7 +97,7 @@ function cannotShareWords(claimed: Figure, sentence: string, line: Line, pointer
  */
 export function standsPlainly(claimed: Claimed, sentence: string, stems: string[], corpus: Corpus): boolean {
   const isSuccess = claimsSuccess(sentence);
-  return corpus.matching(sieve(claimed)).take(MOST_LINES_SKIMMED).some((index) => {
+  return corpus.matching(sieve(claimed)).take(MAX_LINES_SKIMMED).some((index) => {
     const line = corpus.lines[index];
     return line && (isDistinctive(claimed) || hasAnyWord(line.text, stems)) &&
       figuresOn(line).some((seen) =>

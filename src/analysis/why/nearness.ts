@@ -7,7 +7,7 @@ export const ON_LINE = 100;
 /** Indented under the word's line, as in YAML, JSON, code and lists. */
 export const UNDER = 45;
 /** A block that is longer than this has subjects of its own. */
-const LONGEST_BLOCK = 12;
+const MAX_BLOCK_LENGTH = 12;
 /** By the distance from the word down to the line. */
 const NEARBY: [distance: number, nearness: number][] = [[1, 35], [2, 30], [3, 25], [-1, 20]];
 /** In an output's first line, which may be a table's heading, or in the path or command. */
@@ -44,7 +44,7 @@ function endOfBlock(lines: Line[], index: number): number {
   const { output, indent = 0 } = lines[index] ?? {};
   let end = index + 1;
   while (
-    end <= index + LONGEST_BLOCK && lines[end]?.output === output && (lines[end]?.indent ?? 0) > indent
+    end <= index + MAX_BLOCK_LENGTH && lines[end]?.output === output && (lines[end]?.indent ?? 0) > indent
   ) end++;
   return end;
 }

@@ -22,12 +22,12 @@ export interface Operands {
 }
 
 /** So many of the lines that the words point to are tried. */
-const MOST_ROWS = 12;
-const MOST_NUMBERS_IN_A_ROW = 12;
+const MAX_ROWS = 12;
+const MAX_NUMBERS_IN_A_ROW = 12;
 /** Columns are added up in so many of the outputs that the words point to, if they are no longer than this. */
-const MOST_TABLES = 3;
-const LONGEST_TABLE = 2000;
-const LONGEST_UNNAMED_TABLE = 100;
+const MAX_TABLES = 3;
+const MAX_TABLE_LENGTH = 2000;
+const MAX_UNNAMED_TABLE_LENGTH = 100;
 /** So many rows above and below a number tell what its column holds. */
 const NEIGHBOURS = 3;
 const FIELD_START = /(?:^|[,|;:=\t]) ?$| {2}$/;
@@ -65,7 +65,7 @@ function quantitiesOn(index: number, { lines }: Corpus): Operand[] {
       isAmount(figuresOn(other)[column]!)
     );
   return figures.filter((figure, column) => !isYear(figure) || isAmongAmounts(column)).filter(isQuantity)
-    .slice(0, MOST_NUMBERS_IN_A_ROW).map((figure) => ({ line, figure }));
+    .slice(0, MAX_NUMBERS_IN_A_ROW).map((figure) => ({ line, figure }));
 }
 
 function rowAt(index: number, pointer: Pointer): Row {
@@ -90,16 +90,16 @@ function rowAt(index: number, pointer: Pointer): Row {
 export function* operandSets(pointer: Pointer): Generator<Operands> {
   const { lines } = pointer.corpus;
   // "The total is 27,600" has no word of its table, so the latest outputs make up the number.
-  const tables = pointer.bestOutputs(MOST_TABLES, { orLatest: true }).filter((indexes) =>
+  const tables = pointer.bestOutputs(MAX_TABLES, { orLatest: true }).filter((indexes) =>
     indexes.length <=
-      (indexes.some((index) => pointer.score(index) > 0) ? LONGEST_TABLE : LONGEST_UNNAMED_TABLE)
+      (indexes.some((index) => pointer.score(index) > 0) ? MAX_TABLE_LENGTH : MAX_UNNAMED_TABLE_LENGTH)
   );
   // A table's totals often have no label, and so none of the claim's words.
   const unlabelled = tables.flat().filter((index) => !/[a-z]/i.test(lines[index]?.text ?? ""));
   const scoreOf = ({ index, focus }: Row): number => pointer.score(index) * focus;
-  const rows = [...new Set([...pointer.best, ...pointer.bestOf(unlabelled, MOST_ROWS)])]
+  const rows = [...new Set([...pointer.best, ...pointer.bestOf(unlabelled, MAX_ROWS)])]
     .map((index) => rowAt(index, pointer)).filter(({ cells }) => cells.length > 0)
-    .sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MOST_ROWS);
+    .sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MAX_ROWS);
 
   for (const [i, row] of rows.entries()) {
     yield* withinRow(row, scoreOf(row));

@@ -1,6 +1,5 @@
 // Cuts what a model was shown into lines, each with the place that it came from.
-import type { Run } from "../../record/run.ts";
-import type { ToolStep } from "../../record/tool-step.ts";
+import type { Run, ToolStep } from "../../record/schema.ts";
 import type { Citation, Span } from "./claim.ts";
 import { inFolder, type Layout, layoutOfCommand } from "./file-commands.ts";
 import { type Figure, figuresIn, hasDecimalComma } from "./numbers.ts";
@@ -29,7 +28,7 @@ export interface Line {
 /** The language and the decimal mark of an output are judged by so many of its first characters. */
 const SAMPLE_LENGTH = 4000;
 /** A longer line, such as minified JSON, has any word and any number somewhere, so it is taken in pieces. */
-const LONGEST_LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
 const GAP = /^\[\d+ characters left out here/;
 const REMARK = /^\[[^\]]*[a-z] [^\]]*\.\]$|^\(no output\)$/;
@@ -102,7 +101,7 @@ function makeOutput(
   const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
   const add = (text: string, file: string | undefined, line: number | undefined): void => {
     const indent = text.trim() ? text.length - text.trimStart().length : Infinity;
-    for (const piece of text.length > LONGEST_LINE ? text.match(PIECE) ?? [] : [text]) {
+    for (const piece of text.length > MAX_LINE_LENGTH ? text.match(PIECE) ?? [] : [text]) {
       output.lines.push({ output, text: piece, file, line, indent });
     }
   };

@@ -1,5 +1,5 @@
 // Text that a model wrote proves nothing when it is read back.
-import type { ToolStep } from "../../record/tool-step.ts";
+import type { ToolStep } from "../../record/schema.ts";
 import { inFolder } from "./file-commands.ts";
 import { argument, type Line } from "./outputs.ts";
 

@@ -8,7 +8,7 @@ export type Terms = Map<string, number>;
 
 /** Keeps the weights of words sensible where there are only a few lines to count in. */
 const IMAGINED_LINES = 20;
-const MOST_BEST_LINES = 48;
+const MAX_BEST_LINES = 48;
 
 export class Pointer {
   /** The weight of each stem, with rare ones counting for more. They add up to 1. */
@@ -78,7 +78,7 @@ export class Pointer {
 
   /** The lines with the best scores, of those that have a word of the claim. */
   get best(): number[] {
-    return this.#best ??= this.bestOf(positives(this.#on), MOST_BEST_LINES);
+    return this.#best ??= this.bestOf(positives(this.#on), MAX_BEST_LINES);
   }
 
   /** The best `count` of some lines, which are in order. Later lines win ties. */

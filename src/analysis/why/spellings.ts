@@ -13,7 +13,7 @@ export type ClaimedQuantity = Quantity & { hedged?: boolean };
 const UNWRITTEN_SCALES = [1, 1e3, 1e6, 1e9];
 /** So many zeros at the end mean rounding even without an "about". */
 const ROUND_ZEROS = 3;
-const LONGEST_PREFIX = 6;
+const MAX_PREFIX_LENGTH = 6;
 
 /** The kinds of unit: for each unit its names, and its sizes in the smallest. */
 const UNITS: [names: RegExp, ...sizes: number[]][][] = [
@@ -125,7 +125,7 @@ export function sieve(claimed: Claimed): RegExp {
       "g",
     );
   }
-  const length = Math.min(LONGEST_PREFIX, Math.max(1, significantDigits(claimed).length - 1));
+  const length = Math.min(MAX_PREFIX_LENGTH, Math.max(1, significantDigits(claimed).length - 1));
   const room = tolerance(claimed);
   const prefixes = factors(claimed).flatMap((factor) =>
     [-room, 0, room].map((off) => {

@@ -16,8 +16,8 @@ export interface Sentence extends Span {
 
 /** What the words count for that belong to another number of the sentence. */
 const OTHER_CLAUSE = 0.3;
-const LONGEST_SENTENCE = 600;
-const LONGEST_LIST = 200;
+const MAX_SENTENCE_LENGTH = 600;
+const MAX_LIST_LENGTH = 200;
 const MARKER =
   /^\s*(?:>\s*)*(?:#+\s+)?(?:[-*+•]\s+)?(?:\**(?:Step |Adım )?\d{1,3}[.):]\**\s+|\|\s*\d{1,2}\s*(?=\|.*\|.*\|))?/;
 const ITEM = /^(\s*)(?:[-*+•]|\**\d+[.)]\**)\s|^\|/;
@@ -62,8 +62,8 @@ export function sentencesOf(answer: string): Sentence[] {
 function* sentenceEnds(line: string): Generator<number> {
   let from = 0;
   for (const { end } of line.matchAll(SENTENCE_END).map(spanOf)) {
-    while (end - from > LONGEST_SENTENCE) {
-      yield from += line.slice(from, from + LONGEST_SENTENCE).lastIndexOf(" ") + 1 || LONGEST_SENTENCE;
+    while (end - from > MAX_SENTENCE_LENGTH) {
+      yield from += line.slice(from, from + MAX_SENTENCE_LENGTH).lastIndexOf(" ") + 1 || MAX_SENTENCE_LENGTH;
     }
     yield from = end;
   }
@@ -81,7 +81,7 @@ function itemsBefore(lines: string[], n: number): number {
 function countItems(lines: string[], n: number, direction: 1 | -1): number {
   const indents: number[] = [];
   for (let i = n + direction, line; (line = lines[i]) !== undefined; i += direction) {
-    if (Math.abs(i - n) > LONGEST_LIST) return 0;
+    if (Math.abs(i - n) > MAX_LIST_LENGTH) return 0;
     const item = ITEM.exec(line);
     if (!item && /^\S/.test(line)) break;
     if (!item || /^[|:\s-]+$/.test(line) || TABLE_RULE.test(lines[i + 1] ?? "")) continue;

@@ -12,7 +12,7 @@ const OFF = /^(?:false|off|no|disabled)$/;
 /** `disable_cache: true` turns the cache off. */
 const REVERSING = /disabl|^no[_-]|skip/;
 /** The share of the sentence's other words that the setting must have, on it or around it. */
-const LEAST_SCORE = 0.45;
+const MIN_SCORE = 0.45;
 
 interface Switch {
   line: Line;
@@ -29,7 +29,7 @@ export function findSwitch(sentence: string, terms: Terms, corpus: Corpus): Swit
   for (const index of pointer.best) {
     const line = corpus.lines[index];
     const [, key = "", value] = SET.exec(plain(line?.text ?? "")) ?? [];
-    if (!line || !value || pointer.score(index) < LEAST_SCORE) continue;
+    if (!line || !value || pointer.score(index) < MIN_SCORE) continue;
     const saysOff = OFF.test(state) !== (not !== undefined || phrase.startsWith("n"));
     const isOff = OFF.test(value) !== (REVERSING.test(key) && !text.includes(key));
     return { line, agrees: saysOff === isOff };

@@ -1,10 +1,10 @@
 // Words are compared by how they begin, which serves for English endings and Turkish suffixes alike.
-import { fold } from "../../record/fold.ts";
+import { fold } from "../../base/text.ts";
 import type { Span } from "./claim.ts";
 
 const STEM_LENGTH = 5;
 /** A shorter stem must be a whole word, but for an English ending. */
-const SHORTEST_PREFIX = 4;
+const MIN_PREFIX_LENGTH = 4;
 
 /** For a character class. Ranges, because `\p{L}` takes milliseconds to compile. */
 export const LETTERS = "A-Za-z\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u1fff\\u3040-\\ud7ff";
@@ -76,7 +76,7 @@ export class Searchable {
 
   #isWordAt(start: number, end: number): boolean {
     if (!this.#isEdge(start)) return false;
-    if (end - start >= SHORTEST_PREFIX || this.#isEdge(end)) return true;
+    if (end - start >= MIN_PREFIX_LENGTH || this.#isEdge(end)) return true;
     const ending = /^(?:ies|ied|ing|e[sd]?|s|y|l[ae]r.*|[dt][ae]n?|[iu]n?)/.exec(
       this.#plain.slice(end, end + 5),
     );

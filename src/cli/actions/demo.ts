@@ -1,15 +1,14 @@
 import { limits } from "../../agent/limits.ts";
-import { roster } from "../../agent/roster.ts";
+import { roster } from "../../agent/team.ts";
 import { findings } from "../../analysis/findings.ts";
 import { explain } from "../../analysis/why/why.ts";
-import type { Thread } from "../../record/run.ts";
+import type { Thread } from "../../record/schema.ts";
 import { DEMO_CLAIMS, DEMO_MORAL, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
-import { recordedModel } from "../../replay/recorded-model.ts";
+import { recordedModel } from "../../replay/recording.ts";
 import { toolbox } from "../../tools/toolbox.ts";
-import { inert, pad } from "../../views/terminal/text.ts";
+import { inert, pad, wrap } from "../../views/terminal/text.ts";
 import { renderTrace } from "../../views/terminal/trace.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
-import { wrap } from "../../views/terminal/wrap.ts";
 import { makeDemoWorkspace } from "../demo-workspace.ts";
 import { stdout } from "../output.ts";
 import { Project } from "../project.ts";
@@ -80,7 +79,7 @@ async function playRun(project: Project): Promise<Thread> {
   const team = {
     members: roster(settings.config, opened.tools).members(model.id),
     model: () => Promise.resolve(model),
-    toolbox: () => toolbox(opened.tools, opened.bench),
+    toolbox: () => toolbox(opened.tools, opened.environment),
     limits: limits(),
   };
   const { signal } = new AbortController();

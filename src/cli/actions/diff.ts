@@ -1,7 +1,6 @@
 import { compare } from "../../analysis/compare.ts";
-import type { Run } from "../../record/run.ts";
-import { comparisonJson } from "../../views/comparison-json.ts";
-import { jsonText } from "../../views/json.ts";
+import type { Run } from "../../record/schema.ts";
+import { comparisonJson, jsonText } from "../../views/json.ts";
 import { renderComparison } from "../../views/terminal/comparison.ts";
 import { withRun } from "../find-run.ts";
 import { stdout } from "../output.ts";

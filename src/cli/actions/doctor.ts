@@ -1,19 +1,14 @@
-import { LEAD } from "../../agent/member.ts";
-import { ownModel } from "../../agent/roster.ts";
-import { type Check, examine, PATIENCE_MS } from "../../doctor/check.ts";
-import { checkDisk } from "../../doctor/disk.ts";
-import { describeHistory } from "../../doctor/history.ts";
+import { LEAD, ownModel } from "../../agent/team.ts";
+import { type Check, runChecks, TIMEOUT_MS } from "../../doctor/check.ts";
 import { checkMcp } from "../../doctor/mcp.ts";
-import { checkModels } from "../../doctor/model.ts";
-import { checkOllama } from "../../doctor/ollama.ts";
-import { checkPermissions } from "../../doctor/permissions.ts";
-import { describeSettings } from "../../doctor/settings.ts";
-import { checkTracing } from "../../doctor/tracing.ts";
-import type { Step } from "../../record/run.ts";
+import { checkModels, checkOllama } from "../../doctor/models.ts";
+import { checkSandbox } from "../../doctor/sandbox.ts";
+import { checkPermissions, checkTracing, describeSettings } from "../../doctor/setup.ts";
+import { checkDisk, describeHistory } from "../../doctor/storage.ts";
+import type { Step } from "../../record/schema.ts";
 import { parseModelId, providerAccess } from "../../settings/model-settings.ts";
 import { jsonText } from "../../views/json.ts";
-import { renderChecks } from "../../views/terminal/doctor.ts";
-import { checkSandbox } from "../../workspace/sandbox/check.ts";
+import { renderChecks } from "../../views/terminal/lists.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { stdout } from "../output.ts";
 import { Project } from "../project.ts";
@@ -27,7 +22,7 @@ export async function doctor(
   flags: { model?: string; json?: boolean; trust?: boolean; directory?: string },
 ): Promise<ExitStatus> {
   const model = flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id;
-  const checks = await examine(await checksOf(new Project(flags), model));
+  const checks = await runChecks(await checksOf(new Project(flags), model));
   stdout.line(flags.json ? jsonText({ checks }) : renderChecks(checks, stdout.style));
   return checks.every(({ ok }) => ok) ? EXIT.done : EXIT.failed;
 }
@@ -38,7 +33,7 @@ async function checksOf(project: Project, model: string | undefined): Promise<Re
   const leadModel = (): string | undefined => model ?? ownModel(LEAD, team);
   const memberModels = (): string[] =>
     Object.keys(team).flatMap((name) => name === LEAD ? [] : ownModel(name, team) ?? []);
-  const health = historyHealth(project, PATIENCE_MS / 2);
+  const health = historyHealth(project, TIMEOUT_MS / 2);
   return {
     disk: (signal) => checkDisk(project.root, health, signal),
     ollama(signal) {

@@ -1,6 +1,6 @@
-import { type Conversation, threadIn } from "../../record/conversation.ts";
 import { exportText } from "../../record/export-file.ts";
 import { redactor } from "../../record/redact.ts";
+import { type Conversation, threadIn } from "../../record/thread.ts";
 import { plural, shortId } from "../../views/format.ts";
 import { printableJson } from "../../views/json.ts";
 import { inert } from "../../views/terminal/text.ts";

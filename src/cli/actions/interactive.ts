@@ -1,5 +1,5 @@
-import { UsageError } from "../../record/failure.ts";
-import type { Run } from "../../record/run.ts";
+import { UsageError } from "../../base/errors.ts";
+import type { Run } from "../../record/schema.ts";
 import { plural } from "../../views/format.ts";
 import { headAndTail, inert, oneLine } from "../../views/terminal/text.ts";
 import { approver } from "../approvals.ts";

@@ -1,10 +1,10 @@
-import { UsageError } from "../../record/failure.ts";
-import { join } from "../../record/path.ts";
+import { UsageError } from "../../base/errors.ts";
+import { join } from "../../base/path.ts";
 import { planPruning, prune as pruneRuns, type Pruning, type Selection } from "../../store/prune.ts";
 import { localTime, plural, size } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";
-import { table } from "../../views/terminal/table.ts";
-import { dataFolder, entryAt } from "../../workspace/root.ts";
+import { table } from "../../views/terminal/lists.ts";
+import { dataFolder, entryAt } from "../../workspace/paths.ts";
 import { noSuchSession } from "../find-run.ts";
 import { stdout } from "../output.ts";
 import { Project } from "../project.ts";
@@ -12,7 +12,7 @@ import { openHistory, readHistory } from "../wiring/history.ts";
 
 type PruneFlags = { olderThan?: number; session?: string; yes?: boolean; json?: boolean; directory?: string };
 
-const MOST_SESSIONS_SHOWN = 20;
+const MAX_SESSIONS_SHOWN = 20;
 
 export async function prune(flags: PruneFlags): Promise<void> {
   const { olderThan, session, yes = false } = flags;
@@ -70,7 +70,7 @@ function removeIndex(folder: string): void {
 
 function showSessions(going: Pruning["going"]): void {
   const sessions = [...Map.groupBy(going, ({ session }) => session)];
-  const rows = sessions.slice(0, MOST_SESSIONS_SHOWN).map(([name, runs]) => [
+  const rows = sessions.slice(0, MAX_SESSIONS_SHOWN).map(([name, runs]) => [
     name,
     String(runs.length),
     localTime(runs.at(-1)!.started_at),

@@ -1,7 +1,7 @@
-import { UsageError } from "../../record/failure.ts";
-import type { Run, Thread } from "../../record/run.ts";
+import { UsageError } from "../../base/errors.ts";
+import type { Run, Thread } from "../../record/schema.ts";
 import { shortId } from "../../views/format.ts";
-import { renderEnding } from "../../views/terminal/ending.ts";
+import { renderEnding } from "../../views/terminal/activity.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { approver } from "../approvals.ts";
 import { cancellation } from "../cancellation.ts";

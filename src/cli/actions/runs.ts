@@ -1,4 +1,4 @@
-import { UsageError } from "../../record/failure.ts";
+import { UsageError } from "../../base/errors.ts";
 import { jsonText, summaryJson } from "../../views/json.ts";
 import { renderRuns } from "../../views/terminal/lists.ts";
 import { inert } from "../../views/terminal/text.ts";

@@ -1,10 +1,9 @@
-import { UsageError } from "../../record/failure.ts";
-import type { Hit } from "../../record/run-texts.ts";
+import { UsageError } from "../../base/errors.ts";
+import { yieldPeriodically } from "../../base/time.ts";
+import { type Hit, searchRuns } from "../../store/search.ts";
 import { jsonText } from "../../views/json.ts";
-import { renderHits } from "../../views/terminal/search.ts";
-import { searchRuns } from "../../workspace/index/runs.ts";
+import { renderHits } from "../../views/terminal/lists.ts";
 import { parseQuery } from "../../workspace/index/words.ts";
-import { pacer } from "../../workspace/pace.ts";
 import { cancellation } from "../cancellation.ts";
 import { lastRun, NO_RUNS } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
@@ -24,9 +23,9 @@ export async function search(flags: SearchFlags, ...words: string[]): Promise<vo
   const last = await lastRun(history, session);
 
   using cancel = cancellation();
-  const pace = pacer({ signal: cancel.signal, progress: (text) => stderr.line(text) });
+  const yieldTurn = yieldPeriodically({ signal: cancel.signal, progress: (text) => stderr.line(text) });
   const found = history && last
-    ? await searchRuns(project.root, history, { query, session, limit: limit + 1 }, pace)
+    ? await searchRuns(project.root, history, { query, session, limit: limit + 1 }, yieldTurn)
     : [];
   const hits = found.slice(0, limit);
 

@@ -1,6 +1,6 @@
-import { Failed, UsageError } from "../../record/failure.ts";
+import { Failed, UsageError } from "../../base/errors.ts";
 import { redactor } from "../../record/redact.ts";
-import type { Run, Thread } from "../../record/run.ts";
+import type { Run, Thread } from "../../record/schema.ts";
 import { openCollector } from "../../telemetry/collector.ts";
 import { destinationOf } from "../../telemetry/destination.ts";
 import { SpanSender } from "../../telemetry/sender.ts";

@@ -1,13 +1,12 @@
 import { findings } from "../../analysis/findings.ts";
-import { Failed, UsageError } from "../../record/failure.ts";
+import { Failed, UsageError } from "../../base/errors.ts";
 import { modelSteps, rebuildBody, requestMessages } from "../../record/request.ts";
-import type { Run, Thread } from "../../record/run.ts";
+import type { Run, Thread } from "../../record/schema.ts";
 import { plural } from "../../views/format.ts";
 import { jsonText, printableJson, runJson, stepJson } from "../../views/json.ts";
-import { renderRequest } from "../../views/terminal/request.ts";
-import { renderSteps } from "../../views/terminal/step.ts";
+import { renderSteps } from "../../views/terminal/steps.ts";
 import { inert } from "../../views/terminal/text.ts";
-import { renderTrace } from "../../views/terminal/trace.ts";
+import { renderRequest, renderTrace } from "../../views/terminal/trace.ts";
 import { withRun } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
 import { Project } from "../project.ts";

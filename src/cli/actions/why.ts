@@ -1,11 +1,10 @@
 import { explain } from "../../analysis/why/why.ts";
-import { UsageError } from "../../record/failure.ts";
-import type { Run } from "../../record/run.ts";
+import { UsageError } from "../../base/errors.ts";
+import type { Run } from "../../record/schema.ts";
 import { shortId } from "../../views/format.ts";
-import { jsonText } from "../../views/json.ts";
+import { claimsJson, jsonText } from "../../views/json.ts";
 import { oneLine } from "../../views/terminal/text.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
-import { claimsJson } from "../../views/why-json.ts";
 import { markChanged } from "../changed-files.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { isExportPath, withRun } from "../find-run.ts";
@@ -14,7 +13,7 @@ import { Project } from "../project.ts";
 
 type WhyFlags = { run?: string; json?: boolean; session?: string; directory?: string };
 
-const LONGEST_QUOTE = 80;
+const MAX_QUOTE_LENGTH = 80;
 
 export function why(flags: WhyFlags, claim?: string): Promise<ExitStatus> {
   if (claim?.trim() === "") {
@@ -48,7 +47,7 @@ function noAnswer({ id, status, failure }: Run): UsageError {
 
 function notInAnswer({ id }: Run, claim: string): UsageError {
   return new UsageError(
-    `"${oneLine(claim, LONGEST_QUOTE)}" is not in the answer of run ${shortId(id)}. ` +
+    `"${oneLine(claim, MAX_QUOTE_LENGTH)}" is not in the answer of run ${shortId(id)}. ` +
       "Quote it as the answer has it, or give no claim to check them all.",
   );
 }

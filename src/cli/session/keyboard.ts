@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { PassThrough, Writable } from "node:stream";
-import { isPermitted } from "../../record/failure.ts";
+import { isPermitted } from "../../base/errors.ts";
 import { oneLine } from "../../views/terminal/text.ts";
 import { stderr } from "../output.ts";
 import { nextInput } from "../terminal/input.ts";

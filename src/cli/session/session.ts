@@ -1,7 +1,7 @@
-import { randomHex } from "../../record/hash.ts";
-import type { Run } from "../../record/run.ts";
+import { randomHex } from "../../base/bytes.ts";
+import type { Run } from "../../record/schema.ts";
 import { today } from "../../views/format.ts";
-import { renderEnding } from "../../views/terminal/ending.ts";
+import { renderEnding } from "../../views/terminal/activity.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { cancellation } from "../cancellation.ts";
 import type { AgentFlags } from "../flags.ts";

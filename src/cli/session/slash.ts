@@ -1,4 +1,4 @@
-import { UsageError } from "../../record/failure.ts";
+import { UsageError } from "../../base/errors.ts";
 import { inert, pad } from "../../views/terminal/text.ts";
 import { runCommand } from "../app.ts";
 import { stderr } from "../output.ts";

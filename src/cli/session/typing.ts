@@ -2,7 +2,7 @@
 
 const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
-const LONGEST_SHOWN_PASTE = 300;
+const MAX_SHOWN_PASTE_LENGTH = 300;
 
 /** Stands for a newline while a message is edited. */
 const NEWLINE = "⏎";
@@ -45,7 +45,7 @@ export class Typing {
   shown(pasted: string): string {
     const text = pasted.replace(/\r\n?/g, "\n");
     // deno-lint-ignore no-control-regex
-    if (text.length <= LONGEST_SHOWN_PASTE && !/[\x00-\x09\x0b-\x1f\x7f-\x9f⏎]/.test(text)) {
+    if (text.length <= MAX_SHOWN_PASTE_LENGTH && !/[\x00-\x09\x0b-\x1f\x7f-\x9f⏎]/.test(text)) {
       return text.replaceAll("\n", NEWLINE);
     }
     const label = `[paste ${this.#folded.size + 1}: ${text.trimEnd().split("\n").length} lines]`;

@@ -1,9 +1,8 @@
+import { readProjectNotes } from "../../agent/instructions.ts";
 import { limits } from "../../agent/limits.ts";
-import { LEAD } from "../../agent/member.ts";
-import { readProjectNotes } from "../../agent/project-notes.ts";
-import { ownModel, roster } from "../../agent/roster.ts";
+import { LEAD, ownModel, roster } from "../../agent/team.ts";
 import { withVerify } from "../../agent/verify.ts";
-import type { Run, Thread } from "../../record/run.ts";
+import type { Run, Thread } from "../../record/schema.ts";
 import type { RunSummary } from "../../record/summary.ts";
 import type { History } from "../../store/history.ts";
 import { toolbox } from "../../tools/toolbox.ts";
@@ -40,12 +39,12 @@ export async function openCrew(project: Project, flags: AgentFlags, attendant: A
     flags.model ?? ownModel(LEAD, settings.config.team),
     earlier.at(-1),
   );
-  const { tools, bench } = opened.use(await openTools(project, settings, flags, attendant));
+  const { tools, environment } = opened.use(await openTools(project, settings, flags, attendant));
   const team = roster(settings.config, tools, {
     date: today(),
     system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
     folder: workspacePath(project.root, project.start),
-    projectNotes: await readProjectNotes(bench),
+    projectNotes: await readProjectNotes(environment),
   });
   const history = past ?? opened.use(await openHistory(project));
   const owned = opened.move();
@@ -57,7 +56,7 @@ export async function openCrew(project: Project, flags: AgentFlags, attendant: A
       const members = team.members(crew.model);
       const models = members.map(({ model }) => model).filter((id) => id !== crew.model);
       const connect = await openModels(settings, [crew.model, ...models], flags.maxCost !== undefined);
-      const box = withVerify(toolbox(team.tools, bench), bench);
+      const box = withVerify(toolbox(team.tools, environment), environment);
       return recordRun(
         {
           members,

@@ -1,10 +1,10 @@
-import { basename, join } from "../../record/path.ts";
+import { basename, join } from "../../base/path.ts";
 import type { Engine } from "../../store/engine.ts";
 import type { Health } from "../../store/health.ts";
 import { History } from "../../store/history.ts";
-import { explainSqliteFault } from "../../store/sqlite-faults.ts";
 import { HISTORY_FILE, SqliteEngine } from "../../store/sqlite.ts";
-import { dataFolder, entryAt, makeDataFolder } from "../../workspace/root.ts";
+import { explainSqliteError } from "../../store/sqlite-file.ts";
+import { dataFolder, entryAt, makeDataFolder } from "../../workspace/paths.ts";
 import type { Project } from "../project.ts";
 
 /** The history, made if there is none. */
@@ -41,6 +41,6 @@ function madeFolder(root: string): string {
   try {
     return makeDataFolder(root);
   } catch (error) {
-    throw explainSqliteFault(dataFolder(root), error);
+    throw explainSqliteError(dataFolder(root), error);
   }
 }

@@ -1,4 +1,4 @@
-import { failureOf } from "../../record/failure.ts";
+import { failureOf } from "../../base/errors.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { BUILT_IN_TOOLS } from "../../tools/built-in.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -6,7 +6,7 @@ import { stderr, warn } from "../output.ts";
 import type { Project } from "../project.ts";
 
 /** After this long, the user is told what the wait is for. */
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
 /** Starts the configured servers side by side. One that does not start costs a warning and its tools. */
 export async function openMcpTools(
@@ -20,7 +20,7 @@ export async function openMcpTools(
     import("../../tools/mcp.ts"),
   ]);
   const starting = serversOf(project, settings).map(async (server) => {
-    const timer = setTimeout(() => stderr.line(`Waiting for the MCP server "${server.name}"…`), PATIENCE_MS);
+    const timer = setTimeout(() => stderr.line(`Waiting for the MCP server "${server.name}"…`), TIMEOUT_MS);
     try {
       return [await Service.start(server)];
     } catch (error) {

@@ -1,9 +1,9 @@
+import { attempt, UsageError } from "../../base/errors.ts";
 import { connect, type LiveModel } from "../../models/connect.ts";
 import { alwaysCounted } from "../../models/cost.ts";
 import type { Model } from "../../models/model.ts";
-import { chooseModel } from "../../models/ollama-server.ts";
-import { attempt, UsageError } from "../../record/failure.ts";
-import type { Run } from "../../record/run.ts";
+import { chooseModel } from "../../models/providers/ollama-server.ts";
+import type { Run } from "../../record/schema.ts";
 import {
   type ModelSettings,
   modelSettings,
@@ -38,11 +38,11 @@ export async function mainModel(
   const access = providerAccess(settings.variables, "ollama", "ollama");
   const name = await chooseModel(access);
   if (name) return announced(`ollama/${name}`);
-  const [lack, mend] = name === null
+  const [lack, advice] = name === null
     ? ["Ollama has no local model that can call tools", "Get one with"]
     : [`no Ollama answers at ${access.address.origin}`, "Start Ollama (ollama.com) and run"];
   throw new UsageError(
-    `No model is set, and ${lack}.\n${mend} \`ollama pull qwen3:8b\`, or set IVRALO_MODEL, ` +
+    `No model is set, and ${lack}.\n${advice} \`ollama pull qwen3:8b\`, or set IVRALO_MODEL, ` +
       "such as openai/gpt-5-mini with OPENAI_API_KEY. `ivralo demo` needs no model.",
   );
 }

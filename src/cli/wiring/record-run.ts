@@ -1,6 +1,6 @@
 import { doRun, type Team } from "../../agent/loop.ts";
 import { type NewRun, type Observer, Recorder } from "../../record/recorder.ts";
-import type { Run, Thread } from "../../record/run.ts";
+import type { Run, Thread } from "../../record/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { History } from "../../store/history.ts";
 import { openTracing } from "./telemetry.ts";

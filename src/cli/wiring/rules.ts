@@ -1,7 +1,7 @@
+import { UsageError } from "../../base/errors.ts";
 import type { Rules } from "../../policy/action.ts";
-import { UsageError } from "../../record/failure.ts";
+import { HOST_EXAMPLES, parseHost } from "../../settings/address.ts";
 import { configFolder } from "../../settings/folders.ts";
-import { HOST_EXAMPLES, parseHost } from "../../settings/hosts.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { resolvePath } from "../../workspace/paths.ts";
 import type { AgentFlags } from "../flags.ts";

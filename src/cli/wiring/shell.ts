@@ -1,5 +1,5 @@
 import type { Settings } from "../../settings/settings.ts";
-import { openShell, type Shell, type ShellSettings } from "../../workspace/shell.ts";
+import type { Shell, ShellSettings } from "../../shell/shell.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
 
@@ -12,4 +12,18 @@ export function shellSettings(
 
 export function shellOf(project: Project, settings: Settings, flags: AgentFlags): Shell {
   return openShell({ ...shellSettings(project, settings), sandbox: !flags.noSandbox });
+}
+
+/** Loads and starts nothing until a command needs it. */
+function openShell(settings: ShellSettings): Shell {
+  let opened: Promise<Shell> | undefined;
+  const open = (): Promise<Shell> =>
+    opened ??= Deno.build.os === "windows"
+      ? import("../../shell/powershell.ts").then(({ PowerShell }) => new PowerShell(settings))
+      : import("../../shell/posix-shell.ts").then(({ PosixShell }) => new PosixShell(settings));
+  return {
+    confinement: async () => (await open()).confinement(),
+    run: async (command, options) => (await open()).run(command, options),
+    close: async () => (await opened)?.close(),
+  };
 }

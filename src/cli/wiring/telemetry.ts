@@ -1,6 +1,6 @@
-import { failureOf } from "../../record/failure.ts";
+import { failureOf } from "../../base/errors.ts";
 import type { Observer } from "../../record/recorder.ts";
-import type { Run } from "../../record/run.ts";
+import type { Run } from "../../record/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { warn } from "../output.ts";
 
@@ -13,7 +13,7 @@ export interface Tracing extends AsyncDisposable {
 export async function openTracing(settings: Settings, earlier: Run[]): Promise<Tracing | undefined> {
   if (!settings.variables.find("IVRALO_OTEL_ENDPOINT")) return undefined;
   try {
-    const { traceLive } = await import("../../telemetry/live.ts");
+    const { traceLive } = await import("../../telemetry/sender.ts");
     return await traceLive(settings, earlier, warn);
   } catch (error) {
     warn(`This run is not traced. ${failureOf(error).message}`);

@@ -1,7 +1,7 @@
 import type { Settings } from "../../settings/settings.ts";
 import { BUILT_IN_TOOLS } from "../../tools/built-in.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { Approver, Workbench } from "../../tools/toolbox.ts";
+import type { Approver, ToolEnvironment } from "../../tools/toolbox.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "../project.ts";
 import { openMcpTools } from "./mcp.ts";
@@ -17,7 +17,7 @@ export interface Attendant {
 
 export interface OpenTools extends AsyncDisposable {
   tools: Tool[];
-  bench: Workbench;
+  environment: ToolEnvironment;
 }
 
 /** The tools of a session. Disposing of them ends the programs that they started. */
@@ -32,7 +32,7 @@ export async function openTools(
   const mcp = await openMcpTools(project, settings);
   return {
     tools: [...BUILT_IN_TOOLS, ...mcp.tools],
-    bench: { rules, shell, secrets: settings.secrets, ...attendant },
+    environment: { rules, shell, secrets: settings.secrets, ...attendant },
     async [Symbol.asyncDispose]() {
       await Promise.all([shell.close(), mcp.close()]);
     },

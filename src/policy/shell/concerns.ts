@@ -1,12 +1,11 @@
 // What keeps a command from being known only to read the workspace.
-import { posix } from "../../record/path.ts";
+import { posix } from "../../base/path.ts";
 import { holds, isInHistory, isSecretFile, isSecretFileName, pathBelow } from "../paths.ts";
 import type { Disk } from "./disk.ts";
 import { gitReads, splitGit } from "./git.ts";
 import { READERS } from "./readers.ts";
-import type { Reads, Search } from "./reads.ts";
 import type { Invocation } from "./script.ts";
-import { type Arg, type Folder, programName } from "./words.ts";
+import { type Arg, type Folder, programName, type Reads, type Search } from "./words.ts";
 
 /** Why something is not known only to read the workspace. With `isSecret`, it names a file of secrets. */
 export interface Concern {

@@ -1,9 +1,9 @@
-import { attempt } from "../../record/failure.ts";
+import { attempt } from "../../base/errors.ts";
 import type { CommandAction, Rules } from "../action.ts";
 import { type Arg, type Folder, plain } from "./words.ts";
 
-const LONGEST_PATH = 4096;
-const MOST_LOOKS = 100_000;
+const MAX_PATH_LENGTH = 4096;
+const MAX_LOOKS = 100_000;
 
 /** The disk as one command's judgement sees it, through what the policy was handed, and only so much of it. */
 export class Disk {
@@ -14,13 +14,13 @@ export class Disk {
 
   /** Once this is so, answers are incomplete, and nothing is known to be safe. */
   get isSpent(): boolean {
-    return this.#looks > MOST_LOOKS;
+    return this.#looks > MAX_LOOKS;
   }
 
   /** Where the system takes `path` from `folder`: `link/..` is beside the link's target, not beside the link. */
   locate(folder: Folder, path: string): string | undefined {
     let place = path.startsWith("/") ? "/" : folder;
-    if (place === undefined || path.length > LONGEST_PATH) return undefined;
+    if (place === undefined || path.length > MAX_PATH_LENGTH) return undefined;
     try {
       for (const stretch of path.split(/(?<=^|\/)(?=\.\.(?:\/|$))/)) {
         if (place !== this.rules.root && stretch.startsWith("..")) place = this.action.resolve(place);
@@ -36,7 +36,7 @@ export class Disk {
   /** Undefined where `path` is no folder. */
   entries(path: string | undefined): Deno.DirEntry[] | undefined {
     if (path === undefined || this.isSpent) return undefined;
-    const list = (): Deno.DirEntry[] => Iterator.from(this.rules.list(path)).take(MOST_LOOKS + 1).toArray();
+    const list = (): Deno.DirEntry[] => Iterator.from(this.rules.list(path)).take(MAX_LOOKS + 1).toArray();
     const entries = this.#listed.getOrInsertComputed(path, () => attempt(list));
     this.#looks += entries?.length ?? 0;
     return entries;

@@ -1,6 +1,5 @@
 import { hasOption, scanOptions } from "./options.ts";
-import type { Reads } from "./reads.ts";
-import { type Arg, plain } from "./words.ts";
+import { type Arg, plain, type Reads } from "./words.ts";
 
 const SHOW_CONTENTS = /^(diff|log|show|blame|grep|shortlog|cat-file)$/;
 const SHOW_NAMES = /^(status|ls-files|ls-tree|rev-parse|rev-list|describe|merge-base|show-ref|check-ignore)$/;

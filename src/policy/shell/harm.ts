@@ -1,6 +1,6 @@
 // What no approval allows of a POSIX command: wipes, and changes to the files that steer ivralo and git.
-import { posix } from "../../record/path.ts";
-import type { Decision } from "../../record/tool-step.ts";
+import { posix } from "../../base/path.ts";
+import type { Decision } from "../../record/schema.ts";
 import { refuse } from "../action.ts";
 import { pathBelow } from "../paths.ts";
 import { DELETES_DISK, refusalToEmpty } from "../wipes.ts";

@@ -2,9 +2,8 @@
 // write a file or start a program, as `sort -o` and `rg --pre` do.
 import { onlyFinds, splitFind } from "./find.ts";
 import { optionValues, type Scanned, scanOptions } from "./options.ts";
-import type { Reads } from "./reads.ts";
 import { grepReads, ripgrepReads } from "./searchers.ts";
-import { type Arg, orHere } from "./words.ts";
+import { type Arg, orHere, type Reads } from "./words.ts";
 
 type Reader = (args: Arg[]) => Reads | undefined;
 

@@ -7,7 +7,7 @@ import {
   type SyntaxNode,
   type Word,
 } from "unbash";
-import { posix } from "../../record/path.ts";
+import { posix } from "../../base/path.ts";
 import type { Disk } from "./disk.ts";
 import { namesPrintedBy } from "./find.ts";
 import { type Arg, expandWord, type Folder, plain, programName, unknown, valueOf } from "./words.ts";
@@ -29,9 +29,9 @@ export interface Script {
   doubt?: string;
 }
 
-export const DEEPEST_NESTING = 32;
-export const MOST_WORDS = 20_000;
-const MOST_FOLDERS = 8;
+export const MAX_NESTING = 32;
+export const MAX_WORDS = 20_000;
+const MAX_FOLDERS = 8;
 
 const HARMLESS_ASSIGNMENT =
   /^(LANG|LC_[A-Z]+|TZ|NO_COLOR|FORCE_COLOR|COLUMNS|CI|NODE_ENV)=[\w.+-]*$|^(GIT_)?PAGER=cat$/;
@@ -55,7 +55,7 @@ const stay = (folders: Folder[]): After => ({ ok: folders, any: folders });
 
 function union(...lists: Folder[][]): Folder[] {
   const all = [...new Set(lists.flat())];
-  return all.length > MOST_FOLDERS ? [...all.slice(0, MOST_FOLDERS - 1), undefined] : all;
+  return all.length > MAX_FOLDERS ? [...all.slice(0, MAX_FOLDERS - 1), undefined] : all;
 }
 
 class ScriptReader {
@@ -122,7 +122,7 @@ class ScriptReader {
   }
 
   #nested<T>(read: () => T): T {
-    if (++this.#depth > DEEPEST_NESTING) throw new RangeError();
+    if (++this.#depth > MAX_NESTING) throw new RangeError();
     const result = read();
     this.#depth--;
     return result;
@@ -155,7 +155,7 @@ class ScriptReader {
     }
     if (folder !== this.disk.rules.root && /\$\{?PWD|pwd[)`]/.test(word.text)) this.#doubt("it uses $PWD");
     const args = expandWord(word, folder, this.disk.rules);
-    if ((this.#words += args.length) > MOST_WORDS) throw new RangeError();
+    if ((this.#words += args.length) > MAX_WORDS) throw new RangeError();
     return args;
   }
 
@@ -197,7 +197,7 @@ class ScriptReader {
     this.script.invocations.push({ words, folder, isWrapper: isTransparent });
     for (const assignment of assigns) this.#assign(assignment);
     const afters = commands.map((command) => {
-      if ((this.#words += command.length) > MOST_WORDS) throw new RangeError();
+      if ((this.#words += command.length) > MAX_WORDS) throw new RangeError();
       return this.#nested(() => this.#invoke(command, folder, input));
     });
     if (script !== undefined) afters.push(this.visit(parse(script), [folder]));

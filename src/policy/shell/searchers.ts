@@ -1,8 +1,7 @@
 // grep and ripgrep, which read whole folders.
 import { wildcard } from "./disk.ts";
 import { hasOption, optionValues, type Scanned, scanOptions } from "./options.ts";
-import type { Reads } from "./reads.ts";
-import { type Arg, orHere } from "./words.ts";
+import { type Arg, orHere, type Reads } from "./words.ts";
 
 const SHARED =
   "line-number ignore-case count invert-match word-regexp line-regexp only-matching fixed-strings " +

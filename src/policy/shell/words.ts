@@ -18,7 +18,7 @@ export const unknown = (text: string): Arg => ({ text, kind: "unknown" });
 /** Programs that are given no path work on the current folder. */
 export const orHere = (paths: Arg[]): Arg[] => paths.length > 0 ? paths : [plain(".")];
 
-const MOST_SPELLINGS = 256;
+const MAX_SPELLINGS = 256;
 
 /** The name of a program, without its folder. File systems that ignore case find `RM` too. */
 export function programName(arg: Arg | undefined): string {
@@ -31,7 +31,7 @@ export function expandWord(word: Word, folder: Folder, rules: Rules): Arg[] {
   let spellings = [word.parts ? "" : word.value];
   for (const part of parts) {
     const pieces = piecesOf(part, folder, rules);
-    if (!pieces || pieces.length * spellings.length > MOST_SPELLINGS) return [unknown(word.value)];
+    if (!pieces || pieces.length * spellings.length > MAX_SPELLINGS) return [unknown(word.value)];
     spellings = spellings.flatMap((start) => pieces.map((piece) => start + piece));
   }
   const isGlob = parts.some((part) => part.type === "Glob");
@@ -76,4 +76,20 @@ export function valueOf(expansion: string, folder: Folder, { home, root }: Rules
   if (/^(\$PWD|\$\{PWD(:?[?-][^}]*)?\}|\$\(pwd\)|`pwd`)$/.test(expansion)) return folder;
   if (expansion === "$(git rev-parse --show-toplevel)") return root;
   return expansion === "$?" ? "0" : undefined;
+}
+
+/** All that a program reads, where it is known to do nothing else. */
+export interface Reads {
+  /** Files whose contents it may show. */
+  files?: Arg[];
+  /** Paths of which it shows only names, sizes and times. */
+  names?: Arg[];
+  /** Set where it also reads what is in the folders among `files`. */
+  search?: Search;
+}
+
+export interface Search {
+  followsLinks: boolean;
+  /** Whether it opens a file, or enters a folder, of this name. */
+  picks(entry: Deno.DirEntry): boolean;
 }

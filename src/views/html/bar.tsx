@@ -2,15 +2,15 @@
 import type { JSX } from "preact";
 import { failedItself } from "../../record/summary.ts";
 import { fineDuration } from "../format.ts";
-import { stepWords } from "../step-words.ts";
 import { columns, oneLine } from "../terminal/text.ts";
+import { stepWords } from "../words.ts";
 import { extent, type Span, type Stretch } from "./lanes.ts";
 import { percent, type RunView, tone } from "./run-view.ts";
 
 export const BAR_HEIGHT = 20;
 /** About how many characters of a label fit in a hundredth of the axis. */
-const CHARACTERS_A_PERCENT = 1.45;
-const SHORTEST_LABEL = 5;
+const CHARACTERS_PER_PERCENT = 1.45;
+const MIN_LABEL_LENGTH = 5;
 const TELLING_LABEL = 20;
 /** A bar narrower than this, in percent, has no room for an outline. */
 const THIN = 1;
@@ -79,7 +79,7 @@ function attributes({ place, y }: Shape): { x: string; width: string; y: number;
 }
 
 function room({ width }: Shape["place"]): number {
-  return Math.floor(width * CHARACTERS_A_PERCENT) - 1;
+  return Math.floor(width * CHARACTERS_PER_PERCENT) - 1;
 }
 
 function Box(shape: Shape): JSX.Element {
@@ -95,7 +95,7 @@ function Box(shape: Shape): JSX.Element {
 /** In an `svg` of its own, which clips it where the screen is narrower than was reckoned with. */
 function Label({ text, ...shape }: Shape & { text: string }): JSX.Element | null {
   const characters = room(shape.place);
-  if (characters < SHORTEST_LABEL) return null;
+  if (characters < MIN_LABEL_LENGTH) return null;
   return (
     <svg class={`words ${shape.kind}`} {...attributes(shape)}>
       <text x="5" y="14">{oneLine(text, characters)}</text>

@@ -1,19 +1,19 @@
 // Where a run's time, tokens and money went: by member, and by tool.
 import type { JSX } from "preact";
 import { modelSteps } from "../../record/request.ts";
-import type { Step } from "../../record/run.ts";
+import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself, totalsOf } from "../../record/summary.ts";
 import { cost, fineDuration, thousands } from "../format.ts";
 import type { RunView } from "./run-view.ts";
 import { Line } from "./text.tsx";
 
 /** A shorter run is taken in at a glance, and needs no sums. */
-const FEWEST_STEPS = 12;
+const MIN_STEPS = 12;
 
 const timeOf = (steps: Step[]): number => steps.reduce((sum, step) => sum + (durationOf(step) ?? 0), 0);
 
 export function Breakdown({ view: { run, Heading } }: { view: RunView }): JSX.Element | null {
-  if (run.steps.length < FEWEST_STEPS) return null;
+  if (run.steps.length < MIN_STEPS) return null;
   const members = [...Map.groupBy(modelSteps(run), (step) => step.member)].map(([member, steps]) => {
     const totals = totalsOf({ ...run, steps });
     const counts = [steps.length, totals.tokens.input, totals.tokens.output].map(thousands);

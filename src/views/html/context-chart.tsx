@@ -1,8 +1,8 @@
 // How each member's context grew, on the timeline's axis.
 import type { JSX } from "preact";
-import { shortenings } from "../../analysis/shortenings.ts";
-import type { ModelStep } from "../../record/model-step.ts";
+import { shortenings } from "../../analysis/steps.ts";
 import { modelSteps } from "../../record/request.ts";
+import type { ModelStep } from "../../record/schema.ts";
 import { share, thousands } from "../format.ts";
 import { percent, type RunView } from "./run-view.ts";
 import { Line } from "./text.tsx";
@@ -10,7 +10,7 @@ import { Line } from "./text.tsx";
 const HEIGHT = 40;
 const HEADROOM = 6;
 /** The window is drawn where it is at most this many times the peak. Beside a larger one, growth would look flat. */
-const FARTHEST_WINDOW = 2.5;
+const MAX_WINDOW_RATIO = 2.5;
 
 const inputOf = (step: ModelStep): number => step.usage?.input ?? 0;
 
@@ -58,8 +58,8 @@ function Growth(
 ): JSX.Element {
   const fullest = fullestOf(requests);
   const { window = Infinity } = fullest;
-  const showsWindow = window <= FARTHEST_WINDOW * highest;
-  const top = showsWindow ? Math.max(window, inputOf(fullest)) : FARTHEST_WINDOW * highest;
+  const showsWindow = window <= MAX_WINDOW_RATIO * highest;
+  const top = showsWindow ? Math.max(window, inputOf(fullest)) : MAX_WINDOW_RATIO * highest;
   const level = (tokens: number): string => (100 - 100 * tokens / top).toFixed(1);
   const place = (moment: number): string => view.at(moment).toFixed(2);
   const areas = [...Map.groupBy(requests, (step) => step.parent)].map(([parent, own]) => {

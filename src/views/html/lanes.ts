@@ -1,13 +1,13 @@
 // The timeline's geometry.
-import { type Wait, waitOf } from "../../analysis/waits.ts";
-import type { Step } from "../../record/run.ts";
+import { type Wait, waitOf } from "../../analysis/steps.ts";
+import type { Step } from "../../record/schema.ts";
 import type { RunView } from "./run-view.ts";
 
-const MOST_ROWS = 8;
-const MOST_TICKS = 6;
+const MAX_ROWS = 8;
+const MAX_TICKS = 6;
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 /** A bar is at least this share of the axis, in percent, or it could be neither seen nor pressed. */
-const NARROWEST = 0.3;
+const MIN_WIDTH = 0.3;
 
 export interface Stretch {
   from: number;
@@ -37,7 +37,7 @@ export function extent(
   { from, to }: Stretch,
   { at }: RunView,
 ): { x: number; width: number } {
-  const width = Math.max(NARROWEST, at(to) - at(from));
+  const width = Math.max(MIN_WIDTH, at(to) - at(from));
   return { x: Math.min(at(from), 100 - width), width };
 }
 
@@ -54,7 +54,7 @@ function inRows(spans: Span[]): Span[][] {
   const rows: { spans: Span[]; freeAt: number }[] = [];
   for (const span of spans) {
     let row = rows.find(({ freeAt }) => freeAt <= span.step.startedAt);
-    if (!row && rows.length < MOST_ROWS) rows.push(row = { spans: [], freeAt: 0 });
+    if (!row && rows.length < MAX_ROWS) rows.push(row = { spans: [], freeAt: 0 });
     row ??= rows.reduce((soonest, each) => each.freeAt < soonest.freeAt ? each : soonest);
     row.spans.push(span);
     row.freeAt = span.to;
@@ -68,7 +68,7 @@ export function ticks(ms: number): { ms: number; label: string }[] {
     ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
     ...[SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 10, 20, 30].map((count) => count * unit)),
   ];
-  const gap = gaps.find((each) => ms / each <= MOST_TICKS) ?? Math.ceil(ms / MOST_TICKS / HOUR) * HOUR;
+  const gap = gaps.find((each) => ms / each <= MAX_TICKS) ?? Math.ceil(ms / MAX_TICKS / HOUR) * HOUR;
   const [unit, name] = gap >= HOUR
     ? [HOUR, "h"]
     : gap >= MINUTE

@@ -1,13 +1,13 @@
 // What a reader sees first: the task, how it ended, and what it took.
 import type { JSX } from "preact";
 import { modelSteps } from "../../record/request.ts";
-import type { Status } from "../../record/run.ts";
+import type { Status } from "../../record/schema.ts";
 import { cost, fineDuration, plural, thousands } from "../format.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { RunView } from "./run-view.ts";
 import { Block, Line } from "./text.tsx";
 
-const LONGEST_TITLE = 160;
+const MAX_TITLE_LENGTH = 160;
 const SHORT_TASK = { characters: 240, lines: 4 };
 
 const OUTCOMES: Record<Status, string> = {
@@ -19,7 +19,7 @@ const OUTCOMES: Record<Status, string> = {
 };
 
 export function titleOf(prompt: string): string {
-  return oneLine(prompt.trim().split("\n", 1)[0] ?? "", LONGEST_TITLE) || "(no task)";
+  return oneLine(prompt.trim().split("\n", 1)[0] ?? "", MAX_TITLE_LENGTH) || "(no task)";
 }
 
 /** The whole of a task for which a title had no room. A long one must not push the failures off the screen. */

@@ -2,13 +2,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import { render } from "preact-render-to-string";
 import manifest from "../../../deno.json" with { type: "json" };
-import { sha256 } from "../../record/hash.ts";
-import type { Run } from "../../record/run.ts";
+import { sha256 } from "../../base/bytes.ts";
+import type { Run } from "../../record/schema.ts";
 import { costOf } from "../../record/summary.ts";
 import { cost, fineDuration, plural, shortId, utcTime } from "../format.ts";
-import { placeWords } from "../step-words.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { Turn } from "../turn.ts";
+import { placeWords } from "../words.ts";
 import { Answer } from "./answer.tsx";
 import { Breakdown } from "./breakdown.tsx";
 import { failureCount, Outcome, Task, titleOf, Totals } from "./overview.tsx";

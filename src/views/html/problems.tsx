@@ -1,15 +1,15 @@
 // What went wrong, above all else on the page.
 import type { JSX } from "preact";
-import type { Step } from "../../record/run.ts";
+import type { Step } from "../../record/schema.ts";
 import { failedItself } from "../../record/summary.ts";
 import { thousands } from "../format.ts";
-import { alsoSteps, stepWords } from "../step-words.ts";
+import { alsoSteps, stepWords } from "../words.ts";
 import type { RunView } from "./run-view.ts";
 import { Line, Text } from "./text.tsx";
 
-const MOST_FAILURES_LISTED = 3;
-const LONGEST_MESSAGE = 260;
-const LONGEST_QUOTE = 120;
+const MAX_FAILURES_LISTED = 3;
+const MAX_MESSAGE_LENGTH = 260;
+const MAX_QUOTE_LENGTH = 120;
 
 export function Problems({ view }: { view: RunView }): JSX.Element {
   return (
@@ -26,7 +26,7 @@ function Failures({ view }: { view: RunView }): JSX.Element | null {
   const failed = run.steps.filter(failedItself);
   if (failed.length === 0) return null;
   const fatal = run.failure ? run.steps[(run.failure.from ?? 1) - 1] : undefined;
-  const listed = failed.filter((step) => step !== fatal).slice(0, MOST_FAILURES_LISTED);
+  const listed = failed.filter((step) => step !== fatal).slice(0, MAX_FAILURES_LISTED);
   if (fatal) listed.unshift(fatal);
   const roleOf = (step: Step): string => {
     if (step === fatal) return "ended the run";
@@ -87,10 +87,10 @@ function Failure({ step, view, role }: { step: Step; view: RunView; role: string
           <span class="code">{step.failure?.code}</span> {role && <span class="role">{role}</span>}
         </p>
         <p class="quiet">
-          <Line text={step.failure?.message ?? ""} width={LONGEST_MESSAGE} />{" "}
+          <Line text={step.failure?.message ?? ""} width={MAX_MESSAGE_LENGTH} />{" "}
           {step.kind === "tool" && step.output && (
             <samp>
-              <Line text={tellingLine(step.output)} width={LONGEST_QUOTE} />
+              <Line text={tellingLine(step.output)} width={MAX_QUOTE_LENGTH} />
             </samp>
           )}
         </p>

@@ -1,7 +1,7 @@
 // A model's Markdown. The parser's tokens become JSX, so no HTML of anyone else's making is let in.
 import MarkdownIt, { type Token } from "markdown-it";
 import { type ComponentChild, h, type JSX } from "preact";
-import { DEEPEST_LEVEL, isSafeLink } from "../markdown-rules.ts";
+import { isSafeLink, MAX_LEVEL } from "../markdown-rules.ts";
 import { Block, Text } from "./text.tsx";
 
 const parser = new MarkdownIt({ html: false, breaks: true }).disable("text_join");
@@ -16,8 +16,7 @@ export type Annotate = (text: string, offset: number) => ComponentChild;
 
 export function Prose({ text, annotate }: { text: string; annotate?: Annotate }): JSX.Element {
   const tokens = parser.parse(text, {});
-  const isTooDeep = (token: Token): boolean =>
-    token.level > DEEPEST_LEVEL || !!token.children?.some(isTooDeep);
+  const isTooDeep = (token: Token): boolean => token.level > MAX_LEVEL || !!token.children?.some(isTooDeep);
   if (tokens.some(isTooDeep)) return <Block text={text} />;
 
   // Tokens do not know their offsets, but they come in the order of the source.

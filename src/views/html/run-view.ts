@@ -1,4 +1,4 @@
-import type { Step } from "../../record/run.ts";
+import type { Step } from "../../record/schema.ts";
 import { failedItself, lastMoment, type Totals, totalsOf } from "../../record/summary.ts";
 import type { Turn } from "../turn.ts";
 

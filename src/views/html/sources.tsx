@@ -2,13 +2,13 @@
 import type { ComponentChild, JSX } from "preact";
 import type { Citation, Claim } from "../../analysis/why/why.ts";
 import { plural, shortId } from "../format.ts";
-import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../why-words.ts";
+import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
 import type { RunView } from "./run-view.ts";
 import { Line, Text } from "./text.tsx";
 
 /** With more claims than this, the list starts folded. */
 const FEW_CLAIMS = 8;
-const MOST_SOURCES = 4;
+const MAX_SOURCES = 4;
 const QUOTE = { length: 160, lead: 60 };
 
 export function Sources({ claims, view }: { claims: Claim[]; view: RunView }): JSX.Element | null {
@@ -38,8 +38,8 @@ export function Sources({ claims, view }: { claims: Claim[]; view: RunView }): J
 
 function Support({ claim, view }: { claim: Claim; view: RunView }): JSX.Element {
   const { verdict, formula, sources, nearest } = claim;
-  const more = sources.length - MOST_SOURCES;
-  const shown = sources.slice(0, verdict === "derived" ? MOST_SOURCES : 1);
+  const more = sources.length - MAX_SOURCES;
+  const shown = sources.slice(0, verdict === "derived" ? MAX_SOURCES : 1);
   return (
     <div>
       {formula && sources.every(({ run }) => view.holds(run)) && (

@@ -1,14 +1,11 @@
 // What an open step shows.
 import type { JSX } from "preact";
-import type { MemberStep, ToolSpec } from "../../record/member-step.ts";
-import type { ModelStep } from "../../record/model-step.ts";
-import type { Step } from "../../record/run.ts";
+import type { MemberStep, ModelStep, Step, ToolSpec, ToolStep } from "../../record/schema.ts";
 import { costOf, failedItself } from "../../record/summary.ts";
-import type { ToolStep } from "../../record/tool-step.ts";
 import type { Added } from "../added-messages.ts";
 import { cost, plural, size } from "../format.ts";
-import { attemptFacts, callFacts, callWords, isInDiff, leftOutWords, usageWords } from "../step-words.ts";
 import { oneLine } from "../terminal/text.ts";
+import { attemptFacts, callFacts, callWords, isInDiff, leftOutWords, usageWords } from "../words.ts";
 import { Prose } from "./prose.tsx";
 import { Block, Folded, Labelled, Line, Text } from "./text.tsx";
 

@@ -1,12 +1,11 @@
 // Every step as a row with a bar, which opens to show all that the step sent and got.
 import type { JSX } from "preact";
-import { shortenings } from "../../analysis/shortenings.ts";
-import type { Step } from "../../record/run.ts";
+import { inReadingOrder, shortenings } from "../../analysis/steps.ts";
+import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
 import { addedMessages } from "../added-messages.ts";
 import { fineDuration, plural } from "../format.ts";
-import { inReadingOrder } from "../../analysis/step-tree.ts";
-import { leftOutWords, stepWords, usageWords } from "../step-words.ts";
+import { leftOutWords, stepWords, usageWords } from "../words.ts";
 import { across } from "./bar.tsx";
 import { spanOf } from "./lanes.ts";
 import { type RunView, tone } from "./run-view.ts";
@@ -15,7 +14,7 @@ import { Line } from "./text.tsx";
 
 /** In a run of no more calls than this, all of them start open. */
 const FEW_CALLS = 6;
-const DEEPEST_INDENT = 3;
+const MAX_INDENT = 3;
 
 export function Steps({ view }: { view: RunView }): JSX.Element {
   const { run, findings, Heading } = view;
@@ -37,7 +36,7 @@ export function Steps({ view }: { view: RunView }): JSX.Element {
             )}
             <details
               id={view.anchor(step.n)}
-              class={`step ${tone(step)} depth-${Math.min(depth, DEEPEST_INDENT)}`}
+              class={`step ${tone(step)} depth-${Math.min(depth, MAX_INDENT)}`}
               data-kind={step.kind}
               open={failedItself(step) ||
                 tone(step) === "tool" && (hasFewCalls || "diff" in step && !!step.diff)}

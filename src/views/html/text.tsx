@@ -1,6 +1,6 @@
 // Recorded text on a page. All of it goes through here, and JSX escapes it.
 import type { ComponentChildren, JSX } from "preact";
-import { MASK } from "../../record/secrets.ts";
+import { MASK } from "../../base/secrets.ts";
 import { plural } from "../format.ts";
 import { inert, oneLine } from "../terminal/text.ts";
 

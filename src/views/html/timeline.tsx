@@ -1,6 +1,6 @@
 // The timeline is SVG because there a position is an attribute: the page's policy forbids inline styles.
 import type { JSX } from "preact";
-import type { Step } from "../../record/run.ts";
+import type { Step } from "../../record/schema.ts";
 import { failedItself } from "../../record/summary.ts";
 import { across, Bar, BAR_HEIGHT } from "./bar.tsx";
 import { ContextChart } from "./context-chart.tsx";

@@ -1,15 +1,13 @@
 // A run as it goes: the lines for steps that are under way, and for those that have ended.
-import type { ModelStep } from "../../record/model-step.ts";
-import type { Step } from "../../record/run.ts";
-import { durationOf } from "../../record/summary.ts";
-import { duration, plural } from "../format.ts";
-import { callWords } from "../step-words.ts";
-import { wrapped } from "./sentences.ts";
+import type { ModelStep, Run, Step } from "../../record/schema.ts";
+import { durationOf, totalsOf } from "../../record/summary.ts";
+import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
+import { callWords } from "../words.ts";
 import type { Style } from "./style.ts";
-import { columns, oneLine } from "./text.ts";
+import { columns, inert, oneLine, wrap, wrapped } from "./text.ts";
 
 /** Room for a failure's cause and for the remedy at its end, but not for the text that some go on to quote. */
-const LONGEST_MESSAGE = 500;
+const MAX_MESSAGE_LENGTH = 500;
 
 /** Who does what, with `ending` after it, in at most the style's width. */
 function line(
@@ -64,7 +62,7 @@ export function ended(step: Step, style: Style): string[] {
   );
   // Why a member failed is told under its `delegate` call. The run's ending tells of the lead, and of Ctrl-C.
   const isToldHere = step.kind === "tool" && step.failure.code !== "CANCELLED";
-  const message = isToldHere ? wrapped(oneLine(step.failure.message, LONGEST_MESSAGE), style, 3) : [];
+  const message = isToldHere ? wrapped(oneLine(step.failure.message, MAX_MESSAGE_LENGTH), style, 3) : [];
   return [heading, ...message.map((row) => style.dim(`  ${row}`))];
 }
 
@@ -81,4 +79,26 @@ export function contextUse(steps: Step[]): string | undefined {
   if (!last?.usage) return undefined;
   const used = last.usage.input + last.usage.output;
   return `context ${last.window ? `${Math.round(100 * used / last.window)}%` : plural(used, "token")}`;
+}
+
+/** The last lines of a run: why it failed, its totals, and the `next` command, which shows the rest. */
+export function renderEnding(run: Run, next: string, style: Style): string {
+  const totals = totalsOf(run);
+  const facts = [
+    `run ${shortId(run.id)} ${run.status}`,
+    duration(totals.durationMs),
+    tokens(totals.tokens),
+    totals.cost.unpriced && totals.cost.usd === 0 ? "cost ?" : cost(totals.cost),
+    contextUse(run.steps),
+    run.status === "ok" && totals.failures.length > 0 && `failures: ${failureCounts(totals.failures)}`,
+    `see ${next}`,
+  ].filter((fact) => typeof fact === "string");
+  // With no-break spaces in them, the facts stay whole where the line has to be broken.
+  const line = facts.map((fact) => fact.replaceAll(" ", "\u00a0")).join("  ");
+  return [
+    ...run.status === "failed" && run.failure
+      ? [`${style.red(`${run.failure.code}:`)} ${inert(run.failure.message)}`]
+      : [],
+    ...wrap([{ text: line }], style.width).map((row) => style.dim(row.replaceAll("\u00a0", " "))),
+  ].join("\n");
 }

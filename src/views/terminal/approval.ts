@@ -1,7 +1,6 @@
 import type { Action } from "../../policy/action.ts";
-import type { Decision } from "../../record/tool-step.ts";
-import { diffLine } from "./diff.ts";
-import type { Style } from "./style.ts";
+import type { Decision } from "../../record/schema.ts";
+import { diffLine, type Style } from "./style.ts";
 import { inert, lines } from "./text.ts";
 
 export interface Question {

@@ -1,18 +1,16 @@
 import type { Comparison, MemberComparison, Pair } from "../../analysis/compare.ts";
 import { modelSteps, RECORDING_URL } from "../../record/request.ts";
-import type { Run } from "../../record/run.ts";
+import type { Run, ToolStep } from "../../record/schema.ts";
 import { totalsOf } from "../../record/summary.ts";
-import type { ToolStep } from "../../record/tool-step.ts";
 import { cost, duration, failureCounts, plural, shortId, thousands } from "../format.ts";
-import { callWords } from "../step-words.ts";
+import { callWords } from "../words.ts";
 import type { Style } from "./style.ts";
-import { lines, oneLine, pad } from "./text.ts";
-import { wrap } from "./wrap.ts";
+import { lines, oneLine, pad, wrap } from "./text.ts";
 
 const LABEL = 10;
 const GAP = "  ";
 const COLUMN = { narrowest: 16, widest: 56 };
-const MOST_ROWS = 6;
+const MAX_ROWS = 6;
 /** How much of what two long texts share is shown before they differ. */
 const LEAD_IN = 30;
 
@@ -118,14 +116,14 @@ function fromDifference([a, b]: Pair<string>, width: number): Pair<string> {
   if (a === b) return [a, b];
   let shared = 0;
   while (a[shared] === b[shared]) shared++;
-  if (cell(a.slice(0, shared), width).length < MOST_ROWS - 1) return [a, b];
+  if (cell(a.slice(0, shared), width).length < MAX_ROWS - 1) return [a, b];
   const start = Math.max(shared - LEAD_IN, a.lastIndexOf("\n", shared - 1) + 1);
   return both([a, b], (text) => `…${text.slice(start).toWellFormed()}`);
 }
 
 function cell(text: string, width: number): string[] {
-  const start = text.slice(0, 2 * width * MOST_ROWS).toWellFormed();
+  const start = text.slice(0, 2 * width * MAX_ROWS).toWellFormed();
   const rows = lines(start).flatMap((line) => wrap([{ text: line }], width));
-  const isWhole = rows.length <= MOST_ROWS && start.length === text.length;
-  return isWhole ? rows : [...rows.slice(0, MOST_ROWS - 1), "…"];
+  const isWhole = rows.length <= MAX_ROWS && start.length === text.length;
+  return isWhole ? rows : [...rows.slice(0, MAX_ROWS - 1), "…"];
 }

@@ -1,7 +1,9 @@
+// Lists of runs, sessions, search hits and doctor's checks.
 import type { RunSummary, SessionSummary } from "../../record/summary.ts";
+import type { Hit } from "../../store/search.ts";
 import { cost, duration, localTime, shortId } from "../format.ts";
 import type { Style } from "./style.ts";
-import { table } from "./table.ts";
+import { columns, inert, oneLine, pad, wrapped } from "./text.ts";
 
 /** Below this width, a list of runs does without the year, and counts the members beside the lead. */
 const NARROW = 100;
@@ -42,4 +44,75 @@ export function renderSessions(sessions: SessionSummary[], style: Style): string
     session.firstRequest,
   ]);
   return table(["session", "runs", "cost", "last used", "first request"], rows, style);
+}
+
+const GAP = "  ";
+const MAX_CELL_WIDTH = 40;
+/** Other columns give way to leave the last one this much, but none is cut to less. */
+const NARROW_CELL = 16;
+
+/** Rows of recorded text in columns under a header, each on one line. The last column has the width that is left. */
+export function table(header: string[], rows: string[][], style: Style): string {
+  const all = [header, ...rows];
+  const widths = header.slice(0, -1).map((_, i) =>
+    all.reduce((most, row) => Math.max(most, columns(oneLine(row[i] ?? "", MAX_CELL_WIDTH))), 0)
+  );
+  const left = (): number => widths.reduce((rest, width) => rest - width - GAP.length, style.width);
+  for (let widest; left() < NARROW_CELL && (widest = Math.max(...widths)) > NARROW_CELL;) {
+    widths[widths.indexOf(widest)] = widest - 1;
+  }
+  return all.map((row, r) => {
+    const cells = widths.map((width, i) => pad(oneLine(row[i] ?? "", width), width));
+    const line = oneLine([...cells, oneLine(row.at(-1) ?? "", style.width)].join(GAP), style.width);
+    return r === 0 ? style.dim(line) : line;
+  }).join("\n");
+}
+
+const INDENT = "    ";
+const MAX_NAME_WIDTH = 40;
+
+/** Two lines for each run: where the match is, then its line. */
+export function renderHits(hits: Hit[], style: Style): string {
+  return hits.map((hit) => `${heading(hit, style)}\n${INDENT}${marked(hit, style)}`).join("\n");
+}
+
+function heading({ run, step, part, others }: Hit, style: Style): string {
+  return [
+    style.cyan(shortId(run.id)),
+    style.dim(localTime(run.startedAt)),
+    `session ${oneLine(run.session, MAX_NAME_WIDTH)}`,
+    step ? `step ${step.n}  ${oneLine(step.tool, MAX_NAME_WIDTH)} ${part}` : part,
+    ...others > 0 ? [style.dim(`(+${others} more)`)] : [],
+  ].join("  ");
+}
+
+function marked({ excerpt, marks }: Hit, style: Style): string {
+  // Without colour, a match still has to stand out.
+  const mark = style.bold("x") === "x"
+    ? (text: string) => `«${text}»`
+    : (text: string) => style.bold(style.yellow(text));
+  const cuts = [0, ...marks.flat(), excerpt.length];
+  let [line, left] = ["", style.width - INDENT.length];
+  for (let i = 0; i + 1 < cuts.length && left > 1; i++) {
+    const piece = inert(excerpt.slice(cuts[i], cuts[i + 1]).replaceAll("\t", " "));
+    const isMatch = i % 2 === 1;
+    const fitted = columns(piece) <= left
+      ? piece
+      : (piece.startsWith(" ") ? " " : "") + oneLine(piece, left - 1);
+    line += isMatch ? mark(fitted) : fitted;
+    left -= columns(piece) + (isMatch ? 2 : 0);
+  }
+  return line;
+}
+
+const STATE_WIDTH = "failed  ".length;
+
+export function renderChecks(rows: { section: string; ok: boolean; detail: string }[], style: Style): string {
+  const sectionWidth = Math.max(...rows.map(({ section }) => section.length)) + 2;
+  const indent = STATE_WIDTH + sectionWidth;
+  return rows.map(({ section, ok, detail }) => {
+    const state = (ok ? style.green : style.red)(pad(ok ? "ok" : "failed", STATE_WIDTH));
+    const text = wrapped(detail, style, indent).join(`\n${" ".repeat(indent)}`);
+    return style.bold(pad(section, sectionWidth)) + state + text;
+  }).join("\n");
 }

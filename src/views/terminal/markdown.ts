@@ -1,7 +1,6 @@
 import MarkdownIt from "markdown-it";
 import type { Style } from "./style.ts";
-import { columns, inert } from "./text.ts";
-import { type Span, wrap } from "./wrap.ts";
+import { columns, inert, type Span, wrap } from "./text.ts";
 
 const inline = new MarkdownIt({ html: false });
 

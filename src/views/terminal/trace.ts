@@ -1,12 +1,13 @@
-import type { Finding } from "../../analysis/finding.ts";
-import type { Run } from "../../record/run.ts";
+import type { Finding } from "../../analysis/findings.ts";
+import { BODY_TAIL } from "../../record/request.ts";
+import type { ModelStep, Run } from "../../record/schema.ts";
 import { type Totals, totalsOf } from "../../record/summary.ts";
-import { cost, duration, failureCounts, shortId, tokens } from "../format.ts";
-import { findingWords, placeWords } from "../step-words.ts";
-import { renderSteps } from "./step.ts";
+import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
+import { messageWords, partText } from "../message-words.ts";
+import { findingWords, leftOutWords, placeWords } from "../words.ts";
+import { renderSteps } from "./steps.ts";
 import { type Style, style } from "./style.ts";
-import { columns, headAndTail, lines, oneLine } from "./text.ts";
-import { wrapped } from "./sentences.ts";
+import { columns, headAndTail, inert, lines, oneLine, wrapped } from "./text.ts";
 
 const PLAIN = style(false, Infinity);
 
@@ -46,4 +47,34 @@ export function renderTrace(run: Run, findings: Finding[], style: Style, full: b
     ],
   ];
   return sections.filter((section) => section.length > 0).map((section) => section.join("\n")).join("\n\n");
+}
+
+interface Head {
+  tools?: { name?: string; function?: { name?: string } }[];
+  system?: unknown;
+  instructions?: unknown;
+}
+
+/** What the model saw in one request, message by message. `place` says which request of the run it is. */
+export function renderRequest(step: ModelStep, messages: unknown[], place: string, style: Style): string {
+  const { tools = [], system, instructions, ...fields }: Head = JSON.parse(step.request.head + BODY_TAIL);
+  const section = (title: string, bytes: number, text: string): string =>
+    [
+      `${style.bold(inert(title))}  ${style.dim(plural(bytes, "byte"))}`,
+      ...lines(text).map((line) => line && `    ${line}`),
+    ]
+      .join("\n");
+  const settings = Object.entries(fields).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  const preamble = system ?? instructions;
+  const heading = [
+    inert(`${place}  step ${step.n}  ${step.member}  ${step.name}  ${plural(step.request.bytes, "byte")}`),
+    style.dim(inert(`POST ${step.request.url}  ${JSON.stringify(Object.fromEntries(settings))}`)),
+    ...lines(leftOutWords(step) ?? "").map(style.yellow),
+  ];
+  return [
+    heading.join("\n"),
+    section("tools", messageWords(tools).bytes, tools.map((tool) => (tool.function ?? tool).name).join(", ")),
+    ...preamble ? [section("system", messageWords(preamble).bytes, partText(preamble))] : [],
+    ...messages.map(messageWords).map(({ role, bytes, text }, i) => section(`${i + 1} ${role}`, bytes, text)),
+  ].join("\n\n");
 }

@@ -1,15 +1,15 @@
 import type { Citation, Claim, Verdict } from "../../analysis/why/why.ts";
-import type { Run } from "../../record/run.ts";
+import type { Run } from "../../record/schema.ts";
 import { plural, shortId } from "../format.ts";
-import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../why-words.ts";
+import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
 import type { Style } from "./style.ts";
 import { columns, inert, oneLine } from "./text.ts";
 
-const MOST_SOURCES = 6;
+const MAX_SOURCES = 6;
 const QUOTE_INDENT = "    ";
 /** So many characters of the answer are shown on each side of a number. */
 const CONTEXT = 24;
-const NARROWEST = 40;
+const MIN_WIDTH = 40;
 
 export function renderClaims(run: Run, claims: Claim[], style: Style): string {
   if (claims.length === 0) return `The answer of run ${shortId(run.id)} has no number or statement to check.`;
@@ -38,18 +38,18 @@ function wordsAround(answer: string, { start, end }: Claim): string {
 function renderClaim(run: Run, claim: Claim, style: Style): string[] {
   const { text, verdict, formula, sources, nearest } = claim;
   const word = VERDICT_WORDS[verdict];
-  const room = Math.max(NARROWEST, style.width - word.length - 2);
+  const room = Math.max(MIN_WIDTH, style.width - word.length - 2);
   const heading = style.bold(oneLine(text, room));
   const context = claim.kind === "number"
-    ? oneLine(wordsAround(run.answer ?? "", claim), Math.max(NARROWEST, room - text.length - 4))
+    ? oneLine(wordsAround(run.answer ?? "", claim), Math.max(MIN_WIDTH, room - text.length - 4))
     : text;
   const rows = [
     `${paintFor(verdict, style)(word)}  ${heading}${context === text ? "" : style.dim(`  (${context})`)}`,
   ];
   if (formula) rows.push(`  ${inert(formula)}`);
-  for (const source of sources.slice(0, MOST_SOURCES)) rows.push(...renderSource(run, source, style));
-  if (sources.length > MOST_SOURCES) {
-    rows.push(style.dim(`  … ${plural(sources.length - MOST_SOURCES, "more line")} (--json)`));
+  for (const source of sources.slice(0, MAX_SOURCES)) rows.push(...renderSource(run, source, style));
+  if (sources.length > MAX_SOURCES) {
+    rows.push(style.dim(`  … ${plural(sources.length - MAX_SOURCES, "more line")} (--json)`));
   }
   if (nearest) {
     rows.push(`  nearest, but ${SHORTFALL_WORDS[nearest.shortfall]}:`, ...renderSource(run, nearest, style));
@@ -71,7 +71,7 @@ function renderSource(run: Run, source: Citation, style: Style): string[] {
 
 /** As much of the line as fits around its first match, and under it a row of marks that also shows in a pipe. */
 function quote({ text, marks }: Citation, style: Style): string[] {
-  const room = Math.max(NARROWEST, style.width) - QUOTE_INDENT.length - "……".length;
+  const room = Math.max(MIN_WIDTH, style.width) - QUOTE_INDENT.length - "……".length;
   const indent = text.length - text.trimStart().length;
   const [first = { start: 0, end: 0 }] = marks;
   const from = Math.max(indent, Math.min(first.start - (room >> 2), text.length - room));

@@ -1,15 +1,15 @@
 // The index is a cache in .ivralo/index.db. Whatever is wrong with it, the mend is to make it again.
 import { DatabaseSync } from "node:sqlite";
-import { Failed } from "../../record/failure.ts";
-import { join } from "../../record/path.ts";
-import type { Pace } from "../pace.ts";
-import { entryAt, makeDataFolder } from "../root.ts";
+import { Failed } from "../../base/errors.ts";
+import { join } from "../../base/path.ts";
+import type { Yield } from "../../base/time.ts";
+import { entryAt, makeDataFolder } from "../paths.ts";
 
 const FORMAT = 1;
 const ATTEMPTS = 3;
 const LOCK_POLL_MS = 50;
 /** The second is for an id that damage has made too large for JavaScript. */
-const INDEX_FAULTS = ["ERR_SQLITE_ERROR", "ERR_OUT_OF_RANGE"];
+const INDEX_ERRORS = ["ERR_SQLITE_ERROR", "ERR_OUT_OF_RANGE"];
 
 /** An entry's rowid is its file's or run's id, shifted by this much, plus its place there. */
 export const PLACE_BITS = 20;
@@ -27,7 +27,7 @@ const TABLES = `
 /** Has the index to itself while `use` runs. If it proves damaged or is deleted, `use` runs again on a new one. */
 export async function withIndex<T>(
   root: string,
-  pace: Pace,
+  yieldTurn: Yield,
   use: (db: DatabaseSync) => Promise<T>,
 ): Promise<T> {
   for (let attempt = 1;; attempt++) {
@@ -35,7 +35,7 @@ export async function withIndex<T>(
     const files = [path, `${path}-journal`];
     // A cloned repository may have put links in their place.
     removeAll([...files, `${path}.lock`].filter((file) => entryAt(file)?.isFile === false));
-    using _ = await locked(`${path}.lock`, pace);
+    using _ = await locked(`${path}.lock`, yieldTurn);
     try {
       using db = new DatabaseSync(path);
       db.exec("pragma synchronous = normal; pragma trusted_schema = off; pragma temp_store = memory");
@@ -45,7 +45,7 @@ export async function withIndex<T>(
       return await use(db);
     } catch (error) {
       const { code = "", message } = error as Error & { code?: string };
-      if (!INDEX_FAULTS.includes(code)) throw error;
+      if (!INDEX_ERRORS.includes(code)) throw error;
       // node:sqlite gives many of its errors no number, only SQLite's words.
       if (message.includes("disk is full")) {
         throw new Failed("RESOURCE_EXHAUSTED", `The disk has no room for the index in ${path}. Free some.`);
@@ -59,13 +59,13 @@ export async function withIndex<T>(
 }
 
 /** Holds a lock until the file is closed, or this process dies. */
-async function locked(path: string, pace: Pace): Promise<Deno.FsFile> {
+async function locked(path: string, yieldTurn: Yield): Promise<Deno.FsFile> {
   while (true) {
     const lock = Deno.openSync(path, { create: true, write: true });
     if (lock.tryLockSync(true)) return lock;
     lock.close();
     await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
-    await pace("waiting for another search to bring the index up to date");
+    await yieldTurn("waiting for another search to bring the index up to date");
   }
 }
 

@@ -1,18 +1,18 @@
 // The workspace's part of the index: passages of its text files.
 import type { DatabaseSync } from "node:sqlite";
-import { attempt } from "../../record/failure.ts";
-import { excerpt, linesOf } from "../lines.ts";
+import { attempt } from "../../base/errors.ts";
+import { excerpt, linesOf } from "../../base/text.ts";
 import { textIfAny } from "../text-file.ts";
 import { type Scope, walk, type WalkedFile } from "../walk.ts";
 import { entryRemover, inBatches, PLACE_BITS, withIndex } from "./database.ts";
 import { marksIn, matchExpression, type Query, termMaker } from "./words.ts";
 
-const LARGEST_FILE_BYTES = 2 ** 20;
+const MAX_FILE_BYTES = 2 ** 20;
 /** A longer line is minified code or data. */
-const LONGEST_LINE = 5000;
-const WIDEST_SHOWN = 300;
-const PASSAGE = { fewestLines: 8, mostLines: 24, mostCharacters: 1500 };
-const MOST_FROM_ONE_FILE = 3;
+const MAX_LINE_LENGTH = 5000;
+const MAX_SHOWN_WIDTH = 300;
+const PASSAGE = { minLines: 8, maxLines: 24, maxCharacters: 1500 };
+const MAX_FROM_ONE_FILE = 3;
 /** A file written this lately may be written again without its times changing. */
 const UNSETTLED_MS = 2000;
 const NAME_WEIGHT = 2;
@@ -28,7 +28,7 @@ type FileRow = { id: number; file: string; stamp: string };
 /** Brings the index up to date, and gives the passages that match best, the best first. */
 export async function searchFiles(scope: Scope, query: Query, limit: number): Promise<Passage[]> {
   const present = new Map((await Array.fromAsync(walk(scope))).flat().map((each) => [each.file, each]));
-  const ranked = await withIndex(scope.root, scope.pace, async (db) => {
+  const ranked = await withIndex(scope.root, scope.yieldTurn, async (db) => {
     await refresh(db, present, scope);
     return db.prepare(`
       select file, entry & ${2 ** PLACE_BITS - 1} as place from (
@@ -40,22 +40,26 @@ export async function searchFiles(scope: Scope, query: Query, limit: number): Pr
   const byFile = Map.groupBy(ranked, ({ file }) => file);
   // So that one file cannot crowd out the rest, its further passages come last.
   const isExtra = (hit: typeof ranked[number]): number =>
-    Number(byFile.get(hit.file)!.indexOf(hit) >= MOST_FROM_ONE_FILE);
+    Number(byFile.get(hit.file)!.indexOf(hit) >= MAX_FROM_ONE_FILE);
   return ranked.toSorted((a, b) => isExtra(a) - isExtra(b)).slice(0, limit).flatMap(({ file, place }) => {
     const walked = present.get(file);
     const passage = walked && passagesOf(walked)[place];
     const shown = (line: string): string =>
-      excerpt(line, marksIn(line, query).next().value?.start ?? 0, WIDEST_SHOWN);
+      excerpt(line, marksIn(line, query).next().value?.start ?? 0, MAX_SHOWN_WIDTH);
     return passage ? [{ ...passage, lines: passage.lines.map(shown) }] : [];
   });
 }
 
-async function refresh(db: DatabaseSync, present: Map<string, WalkedFile>, { pace }: Scope): Promise<void> {
+async function refresh(
+  db: DatabaseSync,
+  present: Map<string, WalkedFile>,
+  { yieldTurn }: Scope,
+): Promise<void> {
   const stamps = new Map<string, string>();
   for (const { file, path } of present.values()) {
     const stamp = stampOf(path);
     if (stamp !== undefined) stamps.set(file, stamp);
-    await pace("looking for changed files");
+    await yieldTurn("looking for changed files");
   }
   const rows = db.prepare("select id, file, stamp from files").all() as FileRow[];
   const isCurrent = ({ file, stamp }: FileRow): boolean => stamp !== "" && stamps.get(file) === stamp;
@@ -68,7 +72,7 @@ async function refresh(db: DatabaseSync, present: Map<string, WalkedFile>, { pac
   await inBatches(db, stale, ({ id }) => {
     removePassages(id);
     removeFile.run(id);
-    return pace("removing changed files from the index");
+    return yieldTurn("removing changed files from the index");
   });
 
   const addFile = db.prepare("insert into files (file, stamp) values (?, ?)");
@@ -81,16 +85,21 @@ async function refresh(db: DatabaseSync, present: Map<string, WalkedFile>, { pac
     const id = addFile.run(file, stamp).lastInsertRowid;
     const name = terms(file.split("/").slice(-2).join(" "));
     passagesOf(present.get(file)!).forEach(({ lines }, place) => {
-      addPassage.run(id, place, name, terms(lines.filter((line) => line.length <= LONGEST_LINE).join("\n")));
+      addPassage.run(
+        id,
+        place,
+        name,
+        terms(lines.filter((line) => line.length <= MAX_LINE_LENGTH).join("\n")),
+      );
     });
-    return pace(`indexing the workspace: ${++done} of ${stamps.size} files`);
+    return yieldTurn(`indexing the workspace: ${++done} of ${stamps.size} files`);
   });
 }
 
 /** What changes when a file does. Empty where that cannot be relied on; undefined for a file to leave out. */
 function stampOf(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
-  if (!info || info.size > LARGEST_FILE_BYTES) return undefined;
+  if (!info || info.size > MAX_FILE_BYTES) return undefined;
   const { size, mtime, ctime, ino } = info;
   // A copy may set `mtime` back, and Deno gives `ctime` in whole seconds.
   const isUnsettled = [mtime, ctime].some((time) => Math.abs(Date.now() - Number(time)) < UNSETTLED_MS);
@@ -110,7 +119,7 @@ function passagesOf({ file, path }: WalkedFile): Passage[] {
   for (const line of linesOf(textIfAny(path, file))) {
     number++;
     const isEmpty = line.trim() === "";
-    if (isEmpty && (!open || open.length >= PASSAGE.fewestLines)) {
+    if (isEmpty && (!open || open.length >= PASSAGE.minLines)) {
       open = undefined;
       continue;
     }
@@ -119,7 +128,7 @@ function passagesOf({ file, path }: WalkedFile): Passage[] {
       passages.push({ file, firstLine: number, lines: open });
     }
     size += line.length;
-    if (open.push(line) === PASSAGE.mostLines || size >= PASSAGE.mostCharacters) open = undefined;
+    if (open.push(line) === PASSAGE.maxLines || size >= PASSAGE.maxCharacters) open = undefined;
   }
   return passages;
 }

@@ -1,9 +1,9 @@
 // What counts as a word, the same for what is indexed, what is asked and what is marked.
-import { fold } from "../../record/fold.ts";
+import { fold } from "../../base/text.ts";
 
-const MOST_QUERY_WORDS = 32;
-const SHORTEST_PREFIX = 3;
-const MOST_KNOWN_WORDS = 50_000;
+const MAX_QUERY_WORDS = 32;
+const MIN_PREFIX_LENGTH = 3;
+const MAX_KNOWN_WORDS = 50_000;
 
 const WORD = /[\p{L}\p{N}\p{M}]+/gu;
 /** Between the parts of `parseHTTPReply`. */
@@ -23,7 +23,7 @@ export function termMaker(isLeftOut: (word: string) => boolean = () => false): (
   const known = new Map<string, string>();
   const termsOf = (word: string): string => isLeftOut(word) ? "" : formsOf(word).join(" ");
   return (text) => {
-    if (known.size > MOST_KNOWN_WORDS) known.clear();
+    if (known.size > MAX_KNOWN_WORDS) known.clear();
     return (text.match(WORD) ?? []).map((word) => known.getOrInsertComputed(word, termsOf)).join(" ");
   };
 }
@@ -32,12 +32,12 @@ export function termMaker(isLeftOut: (word: string) => boolean = () => false): (
 export type Query = string[][];
 
 export function parseQuery(text: string): Query {
-  return [...new Set(text.match(WORD))].slice(0, MOST_QUERY_WORDS).map(formsOf).filter(([whole]) => whole);
+  return [...new Set(text.match(WORD))].slice(0, MAX_QUERY_WORDS).map(formsOf).filter(([whole]) => whole);
 }
 
 /** A query in FTS5's syntax. Its terms hold only letters and digits, and are quoted, so none is an operator. */
 export function matchExpression(query: Query, joiner: "AND" | "OR"): string {
-  const quoted = (term: string): string => `"${term}"${term.length >= SHORTEST_PREFIX ? "*" : ""}`;
+  const quoted = (term: string): string => `"${term}"${term.length >= MIN_PREFIX_LENGTH ? "*" : ""}`;
   return query.map(([whole = "", ...parts]) =>
     parts.length === 0 ? quoted(whole) : `(${quoted(whole)} OR (${parts.map(quoted).join(" AND ")}))`
   ).join(` ${joiner} `);
@@ -58,7 +58,7 @@ export function* marksIn(text: string, query: Query): Generator<Mark, void> {
     const term = found.getOrInsertComputed(word, () => {
       const forms = formsOf(word);
       return wanted.find((term) =>
-        forms.some((form) => term.length >= SHORTEST_PREFIX ? form.startsWith(term) : form === term)
+        forms.some((form) => term.length >= MIN_PREFIX_LENGTH ? form.startsWith(term) : form === term)
       );
     });
     if (term) yield { start: index, end: index + word.length, term };

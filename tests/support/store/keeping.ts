@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { sampleRun, writeRun } from "../../../scripts/bench/sample-run.ts";
-import { INTERRUPTED } from "../../../src/record/interrupted.ts";
+import { INTERRUPTED } from "../../../src/record/recorder.ts";
 import { summarise } from "../../../src/record/summary.ts";
 import { checkHealth } from "../../../src/store/health.ts";
 import { History } from "../../../src/store/history.ts";

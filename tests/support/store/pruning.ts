@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import type { Run } from "../../../src/record/run.ts";
+import type { Run } from "../../../src/record/schema.ts";
 import { planPruning, prune } from "../../../src/store/prune.ts";
 import { ids, noise, type StoreTest } from "./suite.ts";
 

@@ -1,9 +1,8 @@
 // What history promises on any database. tests/store_test.ts runs it on SQLite, and the real suite on PostgreSQL.
 import { type Sample, sampleRun, writeRun } from "../../../scripts/bench/sample-run.ts";
-import type { Run } from "../../../src/record/run.ts";
-import type { Engine } from "../../../src/store/engine.ts";
+import type { Run } from "../../../src/record/schema.ts";
+import { type Engine, Sql } from "../../../src/store/engine.ts";
 import { History } from "../../../src/store/history.ts";
-import { Sql } from "../../../src/store/sql.ts";
 
 /** Gives the way to connect to a new, empty database. */
 export type NewDatabase = (cleanup: AsyncDisposableStack) => Promise<() => Engine>;

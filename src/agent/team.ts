@@ -1,0 +1,103 @@
+// Who is on the team: the built-in members, as `team` in ivralo.json changes them and adds to them.
+import { UsageError } from "../base/errors.ts";
+import type { MemberRecord, ToolSpec } from "../record/schema.ts";
+import { parseModelId } from "../settings/model-settings.ts";
+import type { Config } from "../settings/settings.ts";
+import { DELEGATE, delegateTool } from "../tools/delegate.ts";
+import type { Tool } from "../tools/tool.ts";
+import { BUILT_IN_ROLES, type Role, type Surroundings, systemMessage } from "./instructions.ts";
+
+/** One agent of the team. */
+export interface Member {
+  name: string;
+  /** `PROVIDER/NAME`. */
+  model: string;
+  /** Its whole system message. */
+  instructions: string;
+  tools: ToolSpec[];
+}
+
+export const LEAD = "lead";
+
+export function memberRecord(member: Member): MemberRecord {
+  return { ...member, tools: JSON.stringify(member.tools) };
+}
+
+export function recordedMember({ name, model, instructions, tools }: MemberRecord): Member {
+  return { name, model, instructions, tools: JSON.parse(tools) };
+}
+
+// Who is on the team: the built-in members, as `team` in ivralo.json changes them and adds to them.
+
+const DESCRIPTION_CHARACTERS = 80;
+
+export interface Roster {
+  /** The tools that it was given, and `delegate`. */
+  tools: Tool[];
+  /** The lead first. A member with no model of its own has the lead's. */
+  members(leadModel: string): Member[];
+}
+
+export function roster(
+  config: Pick<Config, "team" | "mcp">,
+  tools: Tool[],
+  surroundings?: Surroundings,
+): Roster {
+  const names = [...new Set([...Object.keys(BUILT_IN_ROLES), ...Object.keys(config.team)])];
+  const roles = names.map((name) => ({ name, ...roleOf(name, config.team) }));
+  const all = [...tools, delegateTool(roles.filter(({ name }) => name !== LEAD))];
+  const specs = all.map(({ spec }) => spec);
+  checkTools(config, specs.map(({ name }) => name));
+
+  const members = roles.map(({ name, ...role }) => ({
+    name,
+    ownModel: name === LEAD ? undefined : ownModel(name, config.team),
+    instructions: systemMessage(role, name === LEAD, surroundings),
+    tools: specs.filter((tool) =>
+      role.tools?.includes(tool.name) ?? (name === LEAD || tool.name !== DELEGATE)
+    ),
+  }));
+  return {
+    tools: all,
+    members: (leadModel) =>
+      members.map(({ ownModel, ...member }) => ({ ...member, model: ownModel ?? leadModel })),
+  };
+}
+
+/** The model that ivralo.json gives a member, if any. */
+export function ownModel(name: string, team: Config["team"]): string | undefined {
+  const { model, file } = team[name] ?? {};
+  return model && parseModelId(model, `${file}: team.${name}.model`).id;
+}
+
+function roleOf(name: string, team: Config["team"]): Role {
+  const [builtIn, own] = [BUILT_IN_ROLES[name], team[name]];
+  const instructions = own?.instructions ?? builtIn?.instructions;
+  if (instructions === undefined) {
+    throw new UsageError(
+      `${own?.file}: team.${name}: there is no such member. Give it "instructions" to add it, ` +
+        `or name one of ${Object.keys(BUILT_IN_ROLES).join(", ")}.`,
+    );
+  }
+  const opening = instructions.slice(0, DESCRIPTION_CHARACTERS).toWellFormed().replace(/\n[^]*/, "");
+  return {
+    description: own?.description ?? builtIn?.description ?? opening,
+    instructions,
+    tools: own?.tools ?? builtIn?.tools,
+  };
+}
+
+function checkTools({ team, mcp }: Pick<Config, "team" | "mcp">, known: string[]): void {
+  // A server that is down has been reported, and must not stop the run for want of its tools.
+  const serversDown = Object.keys(mcp).map((server) => `${server}_`)
+    .filter((prefix) => !known.some((tool) => tool.startsWith(prefix)));
+  for (const [name, { tools = [], file }] of Object.entries(team)) {
+    const unknown = tools.find((tool) =>
+      !known.includes(tool) && !serversDown.some((prefix) => tool.startsWith(prefix))
+    );
+    if (unknown === undefined) continue;
+    throw new UsageError(
+      `${file}: team.${name}.tools: there is no tool "${unknown}". The tools are ${known.join(", ")}.`,
+    );
+  }
+}

@@ -1,0 +1,139 @@
+// OpenAI's Responses API, with nothing stored at OpenAI: each request carries the whole conversation.
+import type OpenAI from "openai";
+import type { Message } from "../../record/message.ts";
+import type { Call } from "../../record/schema.ts";
+import type { ModelSettings } from "../../settings/model-settings.ts";
+import type { Draft } from "../draft.ts";
+import {
+  ErrorInReply,
+  eventReader,
+  keepParts,
+  type Part,
+  partsOf,
+  type Reader,
+  unlessEmpty,
+  type Wire,
+  wireArguments,
+  wireId,
+  wireName,
+} from "../wire.ts";
+
+type Item = OpenAI.Responses.ResponseOutputItem;
+
+export function responsesWire({ id, name }: ModelSettings): Wire {
+  // The models from before reasoning refuse to be asked for it.
+  const mayReason = !/^(ft:)?(gpt-[34]|chatgpt)/.test(name);
+  return {
+    path: "/responses",
+    fields: ({ messages, tools }): OpenAI.Responses.ResponseCreateParams => ({
+      model: name,
+      stream: true,
+      store: false,
+      include: mayReason ? ["reasoning.encrypted_content"] : undefined,
+      // Strict schemas may have no optional arguments.
+      tools: unlessEmpty(tools.map((tool) => ({ type: "function", ...tool, strict: false }))),
+      instructions: messages.find((message) => message.role === "system")?.text,
+    }),
+    list: "input",
+    encode: (message) => encode(message, id),
+    reader,
+  };
+}
+
+/** Items go back without their own ids, which OpenAI would look up in what it has not stored. */
+function encode(message: Message, model: string): object[] {
+  if (message.role === "system") return [];
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  const isOwn = message.model === model;
+  if (message.role === "tool") {
+    return message.results.map(({ call, text }): OpenAI.Responses.ResponseInputItem => ({
+      type: "function_call_output",
+      call_id: wireId(call, isOwn),
+      output: text,
+    }));
+  }
+  return partsOf(message, model, "responses").map((part) => {
+    if ("thought" in part) return part.thought;
+    if ("text" in part) {
+      const content = [{ type: "output_text", text: part.text }];
+      return { type: "message", role: "assistant", phase: part.phase, content };
+    }
+    return {
+      type: "function_call",
+      call_id: wireId(part.call, isOwn),
+      name: wireName(part.call),
+      arguments: JSON.stringify(wireArguments(part.call)),
+    } satisfies OpenAI.Responses.ResponseInputItem;
+  });
+}
+
+function reader(draft: Draft): Reader {
+  const parts: Part[] = [];
+  /** Calls that have begun. A server may never close one that it cuts off. */
+  const calls = new Map<string, Call>();
+  let latestCall: Call | undefined;
+  let closedItems = 0;
+
+  function callFor({ call_id, name }: OpenAI.Responses.ResponseFunctionToolCall): Call {
+    return latestCall = calls.getOrInsertComputed(call_id, () => draft.addCall(call_id, name));
+  }
+
+  /** A closed item has the last word: its pieces were only for showing it as it came. */
+  function close(item: Item): void {
+    closedItems++;
+    if (item.type === "function_call") {
+      const call = Object.assign(callFor(item), { name: item.name, arguments: item.arguments ?? "" });
+      parts.push({ call });
+    } else if (item.type === "message") {
+      const text = item.content.map((each) => each.type === "refusal" ? each.refusal : each.text).join("");
+      parts.push({ text, phase: item.phase ?? undefined });
+    } else if (item.type === "reasoning" && (item.encrypted_content || item.content?.length)) {
+      const { type, summary, content, encrypted_content } = item;
+      parts.push({ thought: { type, summary, content, encrypted_content } });
+    }
+  }
+
+  function end(response: OpenAI.Responses.Response): void {
+    const { usage, error, status, output, incomplete_details } = response;
+    if (usage) {
+      draft.count({
+        input: usage.input_tokens,
+        cacheRead: usage.input_tokens_details?.cached_tokens,
+        cacheWrite: usage.input_tokens_details?.cache_write_tokens,
+        output: usage.output_tokens,
+        reasoning: usage.output_tokens_details?.reasoning_tokens,
+      }, usage);
+    }
+    if (status === "failed") throw new ErrorInReply(JSON.stringify({ error: error ?? "The reply failed" }));
+    if (closedItems === 0) output?.forEach(close);
+    if (!draft.reply.text) { for (const part of parts) if ("text" in part) draft.addText(part.text); }
+    const isFiltered = incomplete_details?.reason === "content_filter";
+    draft.ending = isFiltered ? "filtered" : status === "incomplete" ? "cut_off" : "whole";
+    const isAllClosed = parts.filter((part) => "call" in part).length === calls.size;
+    if (isAllClosed) keepParts(draft, "responses", parts);
+  }
+
+  return eventReader((event: OpenAI.Responses.ResponseStreamEvent | OpenAI.Responses.Response) => {
+    if (!("type" in event)) return event.object === "response" ? end(event) : undefined;
+    switch (event.type) {
+      case "response.output_item.added":
+        if (event.item.type === "function_call") callFor(event.item);
+        else if (event.item.type === "message" && draft.reply.text) draft.addText("\n\n");
+        return;
+      case "response.output_text.delta":
+      case "response.refusal.delta":
+        return draft.addText(event.delta);
+      case "response.reasoning_text.delta":
+      case "response.reasoning_summary_text.delta":
+        return draft.addReasoning(event.delta);
+      case "response.function_call_arguments.delta":
+        return latestCall && draft.addArguments(latestCall, event.delta);
+      case "response.output_item.done":
+        return close(event.item);
+      case "response.completed":
+      case "response.incomplete":
+      case "response.failed":
+        return end(event.response);
+    }
+  });
+}

@@ -1,0 +1,142 @@
+import { attempt, Failed } from "../../base/errors.ts";
+import { delimiter, dirname, join } from "../../base/path.ts";
+import { configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
+import { entryAt, resolvePath } from "../../workspace/paths.ts";
+import type { Programs } from "../programs.ts";
+import type { SetAside, ShellSettings } from "../shell.ts";
+import type { Launch } from "../supervisor.ts";
+import { bubblewrapArguments, hostSockets, isInSight, isReplaced } from "./bubblewrap.ts";
+import { type Gap, gapsOf, type Probe, setAsideAfterCommand, setAsideLatecomers } from "./intruders.ts";
+import { isWritable, type Layout, layoutOf } from "./layout.ts";
+import { cacheVariables, copyNpmSettings, makeCacheFolder } from "./own-folders.ts";
+import { seatbeltProfile } from "./seatbelt.ts";
+
+const IS_MACOS = Deno.build.os === "darwin";
+
+export const SANDBOX_NAME = IS_MACOS ? "sandbox-exec" : "bubblewrap";
+
+/** The sandbox as it must be for one state of the host's files. */
+export interface SandboxConfig {
+  launch(network: boolean): Launch;
+  setAsideIntruders(succeeds: Probe): Promise<SetAside[]>;
+}
+
+/** How long a look at the host holds, unless a folder around a protected file changes. */
+const SURVEY_MS = 1000;
+/** A folder's time moves in ticks, so a change this recent may have a second one hidden behind it. */
+const tickOf = (time: number): number => time % 1000 === 0 ? 2000 : 20;
+
+interface Survey {
+  config: SandboxConfig;
+  /** Differs where a running sandbox is no longer right: a mount is lost when the host replaces its file. */
+  identity: string;
+  gaps: Gap[];
+  folders: string[];
+  times: string | undefined;
+}
+
+/** The system's sandbox for one workspace. */
+export class Sandbox {
+  readonly #program: string;
+  readonly #temporary: string;
+  readonly #granted: string[];
+  readonly #environment: Environment;
+  #sockets: string[] = [];
+  #surveyedAt = -Infinity;
+  #survey: Survey | undefined;
+
+  constructor(private readonly settings: ShellSettings, private readonly programs: Programs) {
+    const { root, environment, writable } = settings;
+    const program = IS_MACOS ? "/usr/bin/sandbox-exec" : programs.find("bwrap");
+    if (!program) throw new Failed("NOT_FOUND", "bubblewrap is not installed");
+    this.#program = program;
+    this.#temporary = Deno.realPathSync(makeTemporaryFolder());
+
+    // Resolved once, before any command could turn one of them into a link.
+    const cache = makeCacheFolder(root, environment);
+    const home = homeFolder(environment) ?? "~";
+    const listed = writable.map((path) => path.replace(/^~(?=$|\/)/, () => home));
+    this.#granted = [...listed, ...cache ? [cache] : []].map((path) => resolvePath(root, path));
+
+    const inside = IS_MACOS ? this.#temporary : "/tmp";
+    const npmSettings = copyNpmSettings(environment, this.#temporary);
+    // Version managers reach their programs through links in /run.
+    const path = environment.PATH?.split(delimiter)
+      .map((folder) => folder.startsWith("/") && isReplaced(folder) ? resolvePath(root, folder) : folder);
+    this.#environment = {
+      ...npmSettings && { npm_config_userconfig: join(inside, npmSettings) },
+      ...environment,
+      ...path && { PATH: path.join(delimiter) },
+      ...cacheVariables(cache ?? join(inside, ".cache")),
+      TMPDIR: inside,
+    };
+  }
+
+  /** The same value for as long as the sandboxes that it launched are still right. */
+  config(): SandboxConfig {
+    const isOld = performance.now() - this.#surveyedAt > SURVEY_MS;
+    if (isOld) {
+      if (!IS_MACOS) this.#sockets = hostSockets(this.programs.find("cat") ?? "/bin/cat");
+      this.#surveyedAt = performance.now();
+    }
+    const last = this.#survey;
+    if (!isOld && last?.times && last.times === changeTimes(last.folders)) return last.config;
+    setAsideLatecomers(this.settings.root, last?.gaps);
+    const survey = this.#survey = this.#lookAtHost();
+    if (survey.identity === last?.identity) survey.config = last.config;
+    return survey.config;
+  }
+
+  close(): void {
+    setAsideLatecomers(this.settings.root, this.#survey?.gaps);
+    attempt(() => Deno.removeSync(this.#temporary, { recursive: true }));
+  }
+
+  #lookAtHost(): Survey {
+    const layout = layoutOf(this.settings, this.#granted);
+    // Trust is kept here. Where a command could make the folder, it must exist, so that it can be hidden.
+    const settingsFolder = configFolder(this.settings.environment);
+    if (settingsFolder && isWritable(layout, resolvePath(layout.root, settingsFolder))) {
+      attempt(() => Deno.mkdirSync(settingsFolder, { recursive: true, mode: 0o700 }));
+    }
+    layout.hidden.push(...this.#sockets.filter((path) => isInSight(layout, path) && entryAt(path)?.isSocket));
+
+    const paths = [...layout.writable, ...layout.pinned, ...layout.readOnly, ...layout.hidden];
+    const folders = [...new Set([...layout.readable, ...[...layout.readOnly, ...layout.hidden].map(dirname)])]
+      .filter(entryAt);
+    const gaps = gapsOf(layout);
+    return {
+      gaps,
+      folders,
+      times: changeTimes(folders),
+      identity: paths.map((path) => `${path} ${identityOf(path)}`).join("\n"),
+      config: {
+        launch: (network) => ({ wrapper: this.#wrapper(layout, network), environment: this.#environment }),
+        setAsideIntruders: (succeeds) => setAsideAfterCommand(layout.root, gaps, succeeds),
+      },
+    };
+  }
+
+  #wrapper(layout: Layout, network: boolean): string[] {
+    return IS_MACOS
+      ? [this.#program, "-p", seatbeltProfile(layout, this.#temporary, network)]
+      : [this.#program, ...bubblewrapArguments(layout, this.#temporary, network)];
+  }
+}
+
+function makeTemporaryFolder(): string {
+  const prefix = "ivralo-";
+  return attempt(() => Deno.makeTempDirSync({ prefix })) ?? Deno.makeTempDirSync({ prefix, dir: "/tmp" });
+}
+
+/** An inode's number alone will not do: a file that is saved twice may get its old one back. */
+function identityOf(path: string): string {
+  const entry = attempt(() => Deno.statSync(path));
+  return `${entry?.ino} ${(entry?.birthtime ?? (entry?.isFile ? entry.mtime : null))?.getTime()}`;
+}
+
+/** When each folder's list of names last changed. Undefined where that cannot be relied on yet. */
+function changeTimes(folders: string[]): string | undefined {
+  const times = folders.map((folder) => entryAt(folder)?.mtime?.getTime() ?? 0);
+  return times.every((time) => time + tickOf(time) < Date.now()) ? times.join() : undefined;
+}

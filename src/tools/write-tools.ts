@@ -1,0 +1,57 @@
+import { Failed } from "../base/errors.ts";
+import { locate } from "../workspace/paths.ts";
+import { filePath } from "./arguments.ts";
+import type { Change } from "./change-file.ts";
+import { defineTool, type Plan } from "./tool.ts";
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
+  input: {
+    path: filePath,
+    content: { type: "string" },
+  },
+  plan({ path, content }, context) {
+    if (/[\\/]$/.test(path)) {
+      throw new Failed("INVALID_ARGUMENT", "End the path with the file's name, not a slash.");
+    }
+    const target = locate(context.root, path);
+    return changePlan(target, ({ rewrite }) => rewrite(target, content, context));
+  },
+});
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description: "Replace old_text with new_text in a file. Copy old_text exactly, without line numbers, " +
+    "and enough of it to match once.",
+  input: {
+    path: filePath,
+    old_text: { type: "string" },
+    new_text: { type: "string" },
+    all: { type: "boolean", optional: true, description: "Replace every match" },
+  },
+  plan({ path, ...edit }, context) {
+    if (!edit.old_text) {
+      throw new Failed(
+        "INVALID_ARGUMENT",
+        "old_text: give the text to replace, or use write_file for a new file.",
+      );
+    }
+    const target = locate(context.root, path);
+    return changePlan(target, ({ replace }) => replace(target, edit, context));
+  },
+});
+
+/** A write that is worked out once, so that what the user approves is what is applied. */
+export function changePlan(
+  path: string,
+  workOut: (changes: typeof import("./change-file.ts")) => Promise<Change>,
+): Plan {
+  let worked: Promise<Change> | undefined;
+  const change = (): Promise<Change> => worked ??= import("./change-file.ts").then(workOut);
+  return {
+    action: { kind: "write", path },
+    preview: async () => (await change()).diff,
+    run: async () => (await change()).apply(),
+  };
+}
