@@ -1,3 +1,3 @@
 import { runCommand } from "./src/cli/app.ts";
 
-Deno.exit(await runCommand(Deno.args, { ownsProcess: true }));
+Deno.exit(await runCommand(Deno.args, true));

@@ -1,4 +1,5 @@
 // Fails where an import points up a floor, or where folders or files import each other in a circle.
+// Dynamic imports and those of types count too.
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,12 +10,13 @@ const FLOORS = [
   ["tools", "views", "telemetry", "doctor"],
   ["agent"],
   ["replay"],
+  ["session"],
   ["cli"],
 ];
 
 interface Module {
   specifier: string;
-  dependencies?: { code?: { specifier?: string }; type?: { specifier?: string }; isDynamic?: boolean }[];
+  dependencies?: { code?: { specifier?: string }; type?: { specifier?: string } }[];
 }
 
 type Graph = Map<string, Set<string>>;
@@ -56,11 +58,11 @@ for (const { specifier, dependencies = [] } of modules) {
   const from = sourcePath(specifier);
   if (!from) continue;
   if (floorOf(from) < 0) problems.push(`${from} is on no floor`);
-  for (const { code, type, isDynamic } of dependencies) {
+  for (const { code, type } of dependencies) {
     const to = sourcePath((code ?? type)?.specifier);
     if (!to) continue;
     if (floorOf(to) > floorOf(from)) problems.push(`${from} imports ${to}, which is on a higher floor`);
-    if (!isDynamic) files.getOrInsert(from, new Set()).add(to);
+    files.getOrInsert(from, new Set()).add(to);
     if (folderOf(to) !== folderOf(from)) folders.getOrInsert(folderOf(from), new Set()).add(folderOf(to));
   }
 }

@@ -1,6 +1,7 @@
 // How the servers that imitate Chat Completions depart from it.
 import assert from "node:assert/strict";
 import { RequestChain } from "../src/models/request-chain.ts";
+import { contentOf } from "../src/record/message.ts";
 import { callsOf, exchange, liveModel, TASK } from "./support/exchange.ts";
 import { eventStream, fails, scriptedModel } from "./support/model.ts";
 import { chatChunk } from "./support/wires/chat.ts";
@@ -25,7 +26,7 @@ async function receive(turn) {
 
 /** The body that would follow a reply. It is built and not sent, so no hosted address is touched. */
 async function nextBody(server, reply, { writer = server.IVRALO_MODEL, after = [] } = {}) {
-  const results = reply.calls.map((call) => ({ call, text: "done", failed: false }));
+  const results = reply.calls.map((call) => ({ call, content: contentOf("done"), failed: false }));
   const turn = [{ role: "assistant", model: writer, reply }, { role: "tool", model: writer, results }];
   const chain = new RequestChain(await liveModel({ ...server, IVRALO_API_KEY: "unused" }));
   const { body } = await chain.build({ messages: [...TASK, ...turn, ...after], tools: [] });
@@ -115,7 +116,7 @@ Deno.test("Mistral: content in parts, ids of nine characters, no user after a to
   const content = [{ type: "thinking", thinking: [{ text: "Hm." }] }, { type: "text", text: "Hi" }];
   const { reply } = await receive([chatChunk({ content }), call("f", "{}", { id: "call_of_another" }), STOP]);
   assert.deepEqual([reply.reasoning, reply.text], ["Hm.", "Hi"]);
-  const after = [{ role: "user", text: "go on" }];
+  const after = [{ role: "user", content: contentOf("go on") }];
   const { messages, ...fields } = await nextBody(SERVERS.mistral, reply, { writer: "openai/other", after });
   assert.deepEqual(messages.slice(3).map(({ role }) => role), ["tool", "assistant", "user"]);
   assert.match(messages[3].tool_call_id, /^[a-z\d]{9}$/i);

@@ -60,7 +60,7 @@ Deno.test("after a run, doctor gives its tokens per second and the history's siz
   await project.ivralo(["run", "task"], { env: model.ollamaEnv });
   const { ollama, history, disk } = await doctorRows(project, { env: model.ollamaEnv });
   assert.match(ollama.detail, /ollama\/scripted wrote 12\.5 tokens per second/);
-  assert.match(history.detail, /^1 run in .*format 1: intact/);
+  assert.match(history.detail, /^1 run in .*format 2: intact/);
   assert.match(disk.detail, /free; .* take \d.* KiB; the database is \d.* KiB/);
 });
 

@@ -64,7 +64,7 @@ Deno.test("a cut-off, foreign, newer or inconsistent file gets a message that na
     [project.text.slice(0, 2000), /is cut off/],
     ["<!doctype html>", /is not a JSON export/],
     ['{"name":"a package","version":1}', /is not a JSON export/],
-    [changed((file) => Object.assign(file, { version: 2, runs: 0 })), /newer ivralo .*version 2/],
+    [changed((file) => Object.assign(file, { version: 3, runs: 0 })), /newer ivralo .*version 3/],
     [changed((file) => file.runs.pop()), /does not hold the run that it names/],
     [changed((file) => file.runs.push(file.runs[0])), /is there twice/],
     [changed((file) => file.runs[0].follows = file.run), /follows a later run/],

@@ -40,7 +40,10 @@ const CASES: Record<FindingKind, Case> = {
     script: (shows) => [runs(`cat ${shows ? "book.txt book.txt book.txt" : "page.txt"}`), done],
     step: 3,
   },
-  "reply-cut-off": { script: (shows) => [{ text: "It ends in the midd", cutOff: shows }], step: 2 },
+  "reply-cut-off": {
+    script: (shows) => [{ text: "It ends in the midd", cutOff: shows }, says("le.")],
+    step: 2,
+  },
   "call-as-text": {
     script: (shows) => shows ? [says(CALL), done] : [says(`For example, a call looks like this:\n${CALL}`)],
     step: 2,

@@ -30,8 +30,8 @@ Deno.test("a file that cannot be used is left as it is, and no model is asked", 
   const cases: [string, RegExp, (project: Project) => unknown][] = [
     [
       "a newer format",
-      /has format 2.*upgrade ivralo/,
-      (p) => change(p, "update ivralo_format set version = 2"),
+      /has format 3.*upgrade ivralo/,
+      (p) => change(p, "update ivralo_format set version = 3"),
     ],
     ["not a database", damaged, (p) => p.write(FILE, "Some notes.\n".repeat(500))],
     ["cut short", damaged, async (p) => p.write(FILE, (await bytesOf(p)).slice(0, 5 * PAGE))],

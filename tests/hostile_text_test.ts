@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import assert from "node:assert/strict";
-import { modelSteps } from "../src/record/request.ts";
+import { modelSteps } from "../src/record/thread.ts";
 import { sessionPage, tracePage } from "../src/views/html/page.tsx";
 import { jsonText, runJson } from "../src/views/json.ts";
 import { sessionMarkdown } from "../src/views/markdown.ts";
@@ -109,12 +109,12 @@ Deno.test("hostile text in every field sends the terminal no code, and forges no
       const views = [
         ...traces,
         ...renderSteps(run.steps, plain, "alone"),
-        ...modelSteps(run).map((step) => renderRequest(step, step.request.added, "request 1 of 1", plain)),
+        ...modelSteps(run).map((step) => renderRequest({ run, earlier: [] }, step, "request 1 of 1", plain)),
         jsonText(runJson(run, findings)),
         ...run.steps.flatMap((step) => [underWay(step, step.name, 0, plain), ...ended(step, plain)]),
         ...run.steps.filter(({ kind }) => kind === "tool").flatMap(({ member, decision, output, diff }) =>
           [{ kind: "command", command: output }, { kind: "write", path: output }].map((action) =>
-            renderQuestion({ member, action, decision, preview: diff }, plain)
+            renderQuestion({ step: { member }, action, decision, preview: diff }, plain)
           )
         ),
       ];

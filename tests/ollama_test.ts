@@ -1,6 +1,7 @@
 // Ollama's own API, scripted. tests/real/ollama_test.ts has the real server.
 import assert from "node:assert/strict";
 import { ollamaStatus } from "../src/models/providers/ollama-server.ts";
+import { contentOf } from "../src/record/message.ts";
 import { exchange, settingsOf, TASK } from "./support/exchange.ts";
 import { fails, jsonLines, modelSteps, says, scriptedModel, together } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
@@ -34,7 +35,7 @@ Deno.test("an Ollama too old to turn truncation off is not believed where the st
   await using model = scriptedModel([says("ok"), full], { "/api/version": { version: "0.12.5" } });
   const env = { ...model.ollamaEnv, IVRALO_CONTEXT: "4096" };
   assert.equal((await exchange(env)).failure, null);
-  for (const messages of [[...TASK, { role: "user", text: "filler ".repeat(2000) }], TASK]) {
+  for (const messages of [[...TASK, { role: "user", content: contentOf("filler ".repeat(2000)) }], TASK]) {
     assert.match((await exchange(env, messages)).failure.message, /Update Ollama/);
   }
 });

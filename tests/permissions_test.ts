@@ -7,7 +7,7 @@ const APP = import.meta.resolve("../src/cli/app.ts");
 async function mayStartProgramsAfter(args, ownsProcess) {
   await using project = await tempProject();
   const script = `import { runCommand } from "${APP}";
-    await runCommand(${JSON.stringify([...args, "-C", project.root])}, { ownsProcess: ${ownsProcess} });
+    await runCommand(${JSON.stringify([...args, "-C", project.root])}, ${ownsProcess});
     console.log(Deno.permissions.querySync({ name: "run" }).state);`;
   const options = {
     args: ["eval", script],

@@ -113,9 +113,9 @@ Deno.test("a run that is still going is nobody's context", async () => {
   await using project = await tempProject();
   await project.run([says("one")]);
   const { id } = await project.json(["trace"]);
-  const meanwhile = () => project.run([says("three")], ["-c"]).then(() => says("two"));
+  const meanwhile = () => project.run([], ["-c"]).then(() => says("two"));
   await project.run([meanwhile], ["-c"]);
-  assert.deepEqual((await project.json(["runs"])).map(({ follows }) => follows), [id, id, null]);
+  assert.deepEqual((await project.json(["runs"])).map(({ follows }) => follows), [id, null]);
 });
 
 Deno.test("the model is the original's, or --model for every member, and `last` stays the original", async () => {

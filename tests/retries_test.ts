@@ -164,7 +164,12 @@ Deno.test("a local model may be silent for minutes, but not for ten", async () =
         setTimeout(() => timeout.abort(), ms);
         return timeout.signal;
       });
-      await using model = scriptedModel([() => (mock.timers.tick(minutes * 60_000), says("at last"))]);
+      let now = 0;
+      mock.method(performance, "now", () => now);
+      await using model = scriptedModel([() => {
+        while (now < minutes * 60_000) now += 500, mock.timers.tick(500);
+        return says("at last");
+      }]);
       assert.equal((await exchange(model[env])).failure?.code, code);
     }
   }

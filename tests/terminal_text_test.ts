@@ -1,6 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { Typing } from "../src/cli/session/typing.ts";
+import { Typing } from "../src/cli/interactive/keyboard.ts";
+import { actionOf } from "../src/record/call.ts";
+import { BUILT_IN_TOOLS } from "../src/tools/built-in.ts";
 import { ended } from "../src/views/terminal/activity.ts";
 import { MarkdownStream } from "../src/views/terminal/markdown.ts";
 import { style } from "../src/views/terminal/style.ts";
@@ -70,13 +72,14 @@ Deno.test("lines that arrive together are one message, even where the terminal d
 });
 
 Deno.test("a call's line leaves the wait for approval out of its time", () => {
-  const call = { kind: "tool", member: "lead", name: "shell", args: { command: "make" }, failure: null };
+  const call = { kind: "tool", parent: 1, name: "shell", action: { subject: "make" }, failure: null };
   const step = { ...call, startedAt: 0, endedAt: 31_500, approval: { answer: "once", waitMs: 30_000 } };
   assert.deepEqual(ended(step, style(false, 80)), ["✓ shell make  1.5s"]);
 });
 
 Deno.test("an argument that a tool does not have is shown with its name", () => {
-  const words = (name, args) => callWords({ name, args });
+  const toolOf = (name) => BUILT_IN_TOOLS.find(({ spec }) => spec.name === name);
+  const words = (name, args) => callWords({ name, args, action: actionOf(toolOf(name)?.action, args) });
   assert.deepEqual(words("grep", { query: "a" }), { subject: "", label: "", others: [["query", "a"]] });
   assert.equal(words("grep", { path: "src", pattern: "a" }).subject, "a");
   assert.equal(words("notes_find", { query: "a" }).subject, "a");

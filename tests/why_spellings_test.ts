@@ -8,17 +8,20 @@ const SEEDED = { seed: 1, numRuns: 400 };
 function claimsOf(line: string, answer: string) {
   const step = { parent: 1, member: "lead", failure: null };
   const steps = [
-    { ...step, n: 1, kind: "member", parent: null, instructions: "" },
+    { ...step, n: 1, kind: "member", parent: null, instructions: "", task: "" },
+    { ...step, n: 2, kind: "model", reply: { text: "", calls: [{ id: "1" }] } },
     {
       ...step,
-      n: 2,
+      n: 3,
       kind: "tool",
       name: "read_file",
-      args: {},
+      callId: "1",
+      action: { kind: "read", subject: "a.txt" },
+      layout: "numbered",
       shown: `1\t${line}`,
       source: { file: "a.txt" },
     },
-    { ...step, n: 3, kind: "model" },
+    { ...step, n: 4, kind: "model" },
   ];
   return explain({ run: { id: "0", prompt: "", answer, steps }, earlier: [] });
 }

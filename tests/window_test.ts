@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { Conversation } from "../src/agent/conversation.ts";
-import { sum, textsOf, tokensOf } from "../src/agent/tokens.ts";
 import { ContextWindow } from "../src/agent/window.ts";
+import { contextAt, conversationOf } from "../src/record/context.ts";
+import { sum, textOf, textsOf, tokensOf } from "../src/record/message.ts";
 import { calls, fails, type Received, says, scriptedModel, together } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 
@@ -32,6 +32,29 @@ function assertPaired({ body: { messages } }: Received) {
     messages.filter(({ role }) => role === "tool").map((message) => message.tool_call_id),
     messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id),
   );
+}
+
+/** A task to which turns are added by hand. `fit` begins a request, and `answer` gives it its reply and results. */
+function handMadeTask(window: number) {
+  const steps = [{ n: 1, kind: "member", parent: null, instructions: "instructions", task: "task" }];
+  const add = (fields) =>
+    steps[steps.push({ n: steps.length + 1, parent: 1, endedAt: 1, failure: null, ...fields }) - 1];
+  const thread = { run: { id: "run", steps }, earlier: [] };
+  const conversation = conversationOf(thread, 1);
+  let request, contextWindow;
+  return {
+    conversation,
+    fit() {
+      contextWindow ??= new ContextWindow(conversation, [], { id: "m", window });
+      request = add({ kind: "model", name: "m", window });
+      request.leftOut = contextWindow.fit(request);
+      return { messages: contextAt(thread, request), leftOut: request.leftOut };
+    },
+    answer(calls, results) {
+      request.reply = { text: "", calls };
+      for (const result of results) add({ kind: "tool", ...result });
+    },
+  };
 }
 
 const beginsWith = (request: Received, before: Received) =>
@@ -159,8 +182,8 @@ Deno.test("whatever the turns, a request fits, holds its task and pairs calls wi
       fc.integer({ min: 1000, max: 20_000 }),
       fc.array(turn, { maxLength: 25 }),
       (tokens, turns) => {
-        const conversation = new Conversation("instructions", [], "task");
-        const window = new ContextWindow(conversation, [], { id: "m", window: tokens });
+        const task = handMadeTask(tokens);
+        task.fit();
         for (const sizes of turns) {
           const calls = sizes.map(([length], i) => ({
             id: `${i}`,
@@ -172,10 +195,10 @@ Deno.test("whatever the turns, a request fits, holds its task and pairs calls wi
             endedAt: 1,
             shown: "b".repeat(length),
           }));
-          conversation.addTurn({ name: "m", reply: { text: "", calls } }, steps);
-          const { messages } = window.fit();
+          task.answer(calls, steps);
+          const { messages } = task.fit();
           assert.ok(sum(messages, tokensOf) <= tokens);
-          assert.equal(messages[1].text, "task");
+          assert.equal(textOf(messages[1]), "task");
           assert.match(messages.map(({ role }) => role[0]).join(""), /^suu?(at)*$/);
         }
       },
@@ -185,22 +208,22 @@ Deno.test("whatever the turns, a request fits, holds its task and pairs calls wi
 });
 
 Deno.test("over 2,000 turns, fitting a late request looks at no more messages than an early one", () => {
-  const conversation = new Conversation("instructions", [], "task");
+  const { conversation, fit, answer } = handMadeTask(8000);
   let looks = 0;
   conversation.messages = new Proxy(conversation.messages, { get: (list, key) => (looks++, list[key]) });
-  const window = new ContextWindow(conversation, [], { id: "m", window: 8000 });
+  fit();
   const reply = { text: "", calls: [{ id: "1", name: "read_file", arguments: "{}" }] };
   const quarters = [0, 1, 2, 3].map(() => {
     looks = 0;
     for (let turn = 0; turn < 500; turn++) {
-      conversation.addTurn({ name: "m", reply }, [{ callId: "1", endedAt: 1, shown: prose(50) }]);
-      window.fit();
+      answer(reply.calls, [{ callId: "1", shown: prose(50) }]);
+      fit();
     }
     return looks;
   });
   assert.ok(quarters[3] < 1.2 * quarters[1], String(quarters));
 
-  const { messages, leftOut } = window.fit();
+  const { messages, leftOut } = fit();
   const gone = conversation.messages.filter((message) => !messages.includes(message));
   assert.equal(leftOut.outputs + leftOut.messages, gone.length);
   assert.equal(leftOut.characters, sum(gone.flatMap(textsOf), (text) => text.length));

@@ -19,6 +19,7 @@ export async function sampleRun(
 ): Promise<Run> {
   const args = { command: "cat server.toml" };
   const call = { id: "call00001", name: "shell", arguments: JSON.stringify(args) };
+  const action = { kind: "command" as const, subject: args.command, keys: ["command"] };
   const messages = [{ role: "user", content: prompt }, { role: "tool", content: output }];
   const endedAt = startedAt + 4 * STEP_MS;
   const step = (n: number) => ({
@@ -56,7 +57,17 @@ export async function sampleRun(
     steps: [
       { ...step(1), kind: "member", ...lead, task: prompt, answer: ANSWER },
       await asked(2, messages.slice(0, 1), { text: "", calls: [call] }),
-      { ...step(3), kind: "tool", name: "shell", callId: call.id, args, output, shown: output, exitCode: 0 },
+      {
+        ...step(3),
+        kind: "tool",
+        name: "shell",
+        callId: call.id,
+        args,
+        action,
+        output,
+        shown: output,
+        exitCode: 0,
+      },
       await asked(4, messages, { text: ANSWER, calls: [] }),
     ],
   };

@@ -1,6 +1,7 @@
 // System messages. They hold no time of day, absolute path or flag: a prompt cache works only while they
 // stay the same.
 import { failureOf } from "../base/errors.ts";
+import { slice } from "../base/text.ts";
 import { decideRead } from "../policy/paths.ts";
 import type { ToolEnvironment } from "../tools/toolbox.ts";
 import { resolvePath } from "../workspace/paths.ts";
@@ -88,7 +89,8 @@ const MAX_BYTES_PER_CHARACTER = 4;
 
 /** The workspace's AGENTS.md as the model may have it. The user hears of whatever is left out. */
 export async function readProjectNotes(
-  { rules, secrets, progress }: ToolEnvironment,
+  { rules, secrets }: ToolEnvironment,
+  notify: (text: string) => void,
 ): Promise<string | undefined> {
   try {
     const names = [...Deno.readDirSync(rules.root)].map(({ name }) => name);
@@ -101,12 +103,10 @@ export async function readProjectNotes(
 
     const text = secrets.mask(await startOf(path)).replaceAll("\r\n", "\n").trim();
     if (text.length <= MAX_CHARACTERS) return text;
-    progress(`${name} is long: the model is given its first ${MAX_CHARACTERS} characters.`);
-    return `${
-      text.slice(0, MAX_CHARACTERS).toWellFormed()
-    }\n[${name} goes on: read the rest if you need it.]`;
+    notify(`${name} is long: the model is given its first ${MAX_CHARACTERS} characters.`);
+    return `${slice(text, 0, MAX_CHARACTERS)}\n[${name} goes on: read the rest if you need it.]`;
   } catch (error) {
-    progress(`${NAME} is not given to the model: ${failureOf(error).message}.`);
+    notify(`${NAME} is not given to the model: ${failureOf(error).message}.`);
   }
 }
 

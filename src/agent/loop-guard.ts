@@ -1,5 +1,6 @@
 import { isCallInText } from "../analysis/text-call.ts";
 import { Failed, type FailureCode } from "../base/errors.ts";
+import { callKey } from "../record/call.ts";
 import type { Reply, ToolStep } from "../record/schema.ts";
 
 const MAX_REPROMPTS = 2;
@@ -10,12 +11,12 @@ interface Turn {
   results: string;
 }
 
-/** The ways of going round in circles: each turn is like the one `period` before it, `most` times in a row. */
+/** The ways of going round in circles: each turn is like the one `period` before it, `max` times in a row. */
 const LOOPS = [
-  { period: 1, sameResults: true, most: 5 },
-  { period: 2, sameResults: true, most: 16 },
+  { period: 1, sameResults: true, max: 5 },
+  { period: 2, sameResults: true, max: 16 },
   // Output with a time in it never repeats. Waiting for something looks the same, so this one is patient.
-  { period: 1, sameResults: false, most: 40 },
+  { period: 1, sameResults: false, max: 40 },
 ];
 
 /** Notices a model that is getting nowhere. It gives a note to send it, and in the end stops it. */
@@ -23,7 +24,7 @@ export class LoopGuard {
   #reprompts = 0;
   /** The latest first. */
   #turns: Turn[] = [];
-  readonly #ruts = LOOPS.map((rut) => ({ ...rut, repeats: 0 }));
+  readonly #loops = LOOPS.map((loop) => ({ ...loop, repeats: 0 }));
 
   constructor(private toolNames: string[]) {}
 
@@ -38,6 +39,12 @@ export class LoopGuard {
     if (cutOff && (calls.length > 0 || !text.trim())) {
       const complaint = "has no room for its reply. Raise IVRALO_CONTEXT, or ask for less at a time";
       return this.#askAgain("Your reply was cut off. Do less at a time.", "RESOURCE_EXHAUSTED", complaint);
+    }
+    if (cutOff) {
+      const note = "Your reply was cut off. Go on from exactly where it stopped, and repeat nothing.";
+      const complaint =
+        "kept running out of room before its answer was whole. Ask for a shorter one, or go on with `ivralo run -c`";
+      return this.#askAgain(note, "RESOURCE_EXHAUSTED", complaint);
     }
     if (calls.length === 0 && isCallInText(text, this.toolNames)) {
       const note =
@@ -58,24 +65,24 @@ export class LoopGuard {
 
   #afterCalls(steps: ToolStep[]): string | undefined {
     const turn = {
-      calls: JSON.stringify(steps.map(({ name, args }) => [name, args])),
+      calls: steps.map(callKey).join(),
       results: steps.map(({ shown }) => shown).join("\n"),
     };
-    for (const rut of this.#ruts) {
-      const before = this.#turns[rut.period - 1];
-      const isRepeat = before?.calls === turn.calls && (!rut.sameResults || before.results === turn.results);
-      rut.repeats = isRepeat ? rut.repeats + 1 : 0;
+    for (const loop of this.#loops) {
+      const before = this.#turns[loop.period - 1];
+      const isRepeat = before?.calls === turn.calls && (!loop.sameResults || before.results === turn.results);
+      loop.repeats = isRepeat ? loop.repeats + 1 : 0;
     }
     this.#turns = [turn, ...this.#turns.slice(0, 1)];
 
-    if (this.#ruts.some(({ repeats, most }) => repeats >= most)) {
+    if (this.#loops.some(({ repeats, max }) => repeats >= max)) {
       throw new Failed(
         "RESOURCE_EXHAUSTED",
         `The model repeated the same ${steps[0]?.name} call and got no further, so it was stopped. ` +
           "Reword the task, or try another model.",
       );
     }
-    if (!this.#ruts.some(({ repeats, most }) => repeats === Math.floor(most / 2))) return undefined;
+    if (!this.#loops.some(({ repeats, max }) => repeats === Math.floor(max / 2))) return undefined;
     return "You are repeating calls whose results you have. Do something else, or give your answer.";
   }
 

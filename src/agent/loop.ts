@@ -1,19 +1,16 @@
 import { CANCELLED, Failed, type Failure, failureOf } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
-import { RequestChain } from "../models/request-chain.ts";
 import { type Outcome, passedOn, type Recorder } from "../record/recorder.ts";
-import { requestMessages } from "../record/request.ts";
-import type { MemberStep, Run, Step, Thread, ToolStep } from "../record/schema.ts";
+import type { MemberStep, Run, Step, ToolStep } from "../record/schema.ts";
+import { type Thread, toolsOf } from "../record/thread.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import { ask } from "./ask.ts";
-import { type CallSite, makeCalls, makeOwnCall } from "./calls.ts";
-import { Conversation } from "./conversation.ts";
+import { Requester } from "./ask.ts";
+import { type CallSite, fileCallsOfLead, makeCalls, makeOwnCall } from "./calls.ts";
 import type { Limits } from "./limits.ts";
 import { LoopGuard } from "./loop-guard.ts";
 import { LEAD, type Member, memberRecord } from "./team.ts";
 import { mayHaveEdited, verificationNote, VERIFY } from "./verify.ts";
-import { ContextWindow } from "./window.ts";
 
 /** How often a task may be handed on. */
 const MAX_DEPTH = 3;
@@ -27,38 +24,37 @@ export interface Team {
   /** The command that must pass before a run that edited files may answer. */
   verify?: string;
   limits: Limits;
+  /** Takes what the user has said in mid-run and the lead has yet to hear. */
+  steering?(run: Run): string[];
 }
 
 /** A team in one run. */
-interface TeamAtWork extends Team {
+interface RunningTeam extends Team {
   recorder: Recorder;
+  thread: Thread;
   signal: AbortSignal;
 }
 
 interface Task {
   member: string;
   text: string;
-  /** The runs whose conversation it goes on from. */
-  earlier: Run[];
   /** The `delegate` calls that led to it, the nearest last. */
   via: ToolStep[];
 }
 
-/** Has the lead do the recorder's run, in the context of `earlier`. It throws only where history fails. */
-export async function doRun(team: TeamAtWork, earlier: Run[]): Promise<Run> {
+/** Has the lead do the recorder's run. It throws only where history fails. */
+export async function doRun(team: RunningTeam): Promise<void> {
   const { recorder } = team;
   await recorder.beginRun();
   const { answer, failure } = await doTask(team, {
     member: LEAD,
     text: recorder.run.prompt,
-    earlier,
     via: [],
   });
   await recorder.endRun(failure ? failed(failure) : { answer: answer ?? "", failure: null });
-  return recorder.run;
 }
 
-async function doTask(team: TeamAtWork, task: Task): Promise<MemberStep> {
+async function doTask(team: RunningTeam, task: Task): Promise<MemberStep> {
   const member = team.members.find(({ name }) => name === task.member);
   if (!member) throw new Failed("INVALID_ARGUMENT", `The team has no member named ${task.member}.`);
   const others = team.members.filter((other) => other !== member);
@@ -70,33 +66,30 @@ async function doTask(team: TeamAtWork, task: Task): Promise<MemberStep> {
     task: task.text,
     answer: null,
   });
-  const outcome = await converse(team, member, task, step).catch((error) => failed(failureOf(error)));
+  const outcome = await converse(team, task, step).catch((error) => failed(failureOf(error)));
   await team.recorder.end(step, outcome);
   return step;
 }
 
 /** The loop: ask the model, make its calls, and repeat until it answers. */
-async function converse(team: TeamAtWork, member: Member, task: Task, step: MemberStep): Promise<Outcome> {
-  const { recorder, limits, signal } = team;
-  const { instructions, tools } = member;
-  const model = limits.meter(await team.model(step));
-  const conversation = new Conversation(instructions, task.earlier, task.text);
-  const window = new ContextWindow(conversation, tools, model);
-  const chain = chainAfter(conversation, { run: recorder.run, earlier: task.earlier }, model);
-  const toolNames = tools.map(({ name }) => name);
+async function converse(team: RunningTeam, task: Task, step: MemberStep): Promise<Outcome> {
+  const { recorder, limits, signal, thread } = team;
+  const requester = new Requester(thread, step, limits.meter(await team.model(step)), recorder);
+  const toolNames = toolsOf(step).map(({ name }) => name);
   const guard = new LoopGuard(toolNames);
   const delegate: CallSite["delegate"] = (member, text, call) =>
-    delegateTask(team, { member, text, earlier: [], via: [...task.via, call] });
-  const site = { recorder, toolbox: team.toolbox(step), step, toolNames, conversation, signal, delegate };
+    delegateTask(team, { member, text, via: [...task.via, call] });
+  const fileCalls = step.parent === null ? fileCallsOfLead(thread.earlier) : [];
+  const site = { recorder, toolbox: team.toolbox(step), step, toolNames, fileCalls, signal, delegate };
+  /** The parts of an answer that were cut off. */
+  let unfinished = "";
 
   // `note` is what ivralo itself has to tell the model before its next reply.
   for (let note: string | undefined;;) {
     const stop = signal.aborted ? CANCELLED : limits.takeRequest(step);
     if (stop) return failed(stop);
-
-    if (note) conversation.say(note);
-    const asked = await ask(chain, { asker: step, ...window.fit(), tools, note }, recorder, signal);
-    window.learn(asked);
+    await recordSteering(team, step);
+    const asked = await requester.ask(note, signal);
     if (asked.failure) {
       note = asked.failure.code === "PARSE_ERROR" ? guard.afterUnparsedReply() : undefined;
       if (note) continue;
@@ -104,24 +97,37 @@ async function converse(team: TeamAtWork, member: Member, task: Task, step: Memb
     }
 
     const reply = asked.reply ?? { text: "", calls: [] };
-    const calls = await makeCalls(reply, window.room(reply), site);
-    conversation.addTurn(asked, calls);
+    const room = requester.window.room(reply);
+    const calls = await makeCalls(reply, room, site);
     if (signal.aborted) return failedAs(calls.find(({ failure }) => failure?.code === "CANCELLED"));
+    const answer = unfinished + reply.text;
+    unfinished = reply.cutOff && reply.calls.length === 0 ? answer : "";
     note = guard.afterReply(reply, calls);
     if (note || reply.calls.length > 0) continue;
 
     if (step.verify && mayHaveEdited(recorder.run.steps)) {
-      const check = await makeOwnCall(VERIFY, { command: step.verify }, window.room(reply), site);
-      const code = check.failure?.code;
-      if (code === "VERIFICATION_FAILED") note = verificationNote(step.verify, check, recorder.run.steps);
+      const check = await makeOwnCall(VERIFY, { command: step.verify }, room, site);
+      note = verificationNote(check, recorder.run.steps);
       if (note) continue;
-      if (code === "VERIFICATION_FAILED" || code === "CANCELLED") return failedAs(check);
+      if (check.failure) return failedAs(check);
     }
-    return { answer: reply.text, failure: null };
+    if (!await recordSteering(team, step)) return { answer, failure: null };
   }
 }
 
-async function delegateTask(team: TeamAtWork, task: Task): Promise<ToolResult> {
+/** Records what the user has said to the lead since its last request, and says whether there was anything. */
+async function recordSteering(
+  { recorder, steering }: RunningTeam,
+  { n, parent, member }: MemberStep,
+): Promise<boolean> {
+  const texts = parent === null ? steering?.(recorder.run) ?? [] : [];
+  for (const text of texts) {
+    await recorder.end(await recorder.begin("user", { parent: n, member, name: "user", text }), {});
+  }
+  return texts.length > 0;
+}
+
+async function delegateTask(team: RunningTeam, task: Task): Promise<ToolResult> {
   if (task.via.length > MAX_DEPTH) {
     throw new Failed(
       "RESOURCE_EXHAUSTED",
@@ -139,18 +145,4 @@ function failed(failure: Failure): Outcome {
 /** Fails a member as a step beneath it failed. With no such step, it was cancelled between two. */
 function failedAs(cause: Step | undefined): Outcome {
   return failed(cause?.failure ? passedOn(cause, cause.failure) : CANCELLED);
-}
-
-/** A chain whose first request is recorded as its difference from the last one of the earlier runs. */
-function chainAfter(
-  { lastRequest }: Conversation,
-  { run: current, earlier }: Thread,
-  model: Model,
-): RequestChain {
-  const chain = new RequestChain(model);
-  // A replay's earlier runs may be in an export alone, where history could not find them again.
-  if (!lastRequest || current.replayOf) return chain;
-  const { run, step } = lastRequest;
-  chain.continueFrom(run.id, step.n, requestMessages({ run, earlier }, step.request));
-  return chain;
 }

@@ -1,5 +1,6 @@
 // Who is on the team: the built-in members, as `team` in ivralo.json changes them and adds to them.
 import { UsageError } from "../base/errors.ts";
+import { slice } from "../base/text.ts";
 import type { MemberRecord, ToolSpec } from "../record/schema.ts";
 import { parseModelId } from "../settings/model-settings.ts";
 import type { Config } from "../settings/settings.ts";
@@ -79,7 +80,7 @@ function roleOf(name: string, team: Config["team"]): Role {
         `or name one of ${Object.keys(BUILT_IN_ROLES).join(", ")}.`,
     );
   }
-  const opening = instructions.slice(0, DESCRIPTION_CHARACTERS).toWellFormed().replace(/\n[^]*/, "");
+  const opening = slice(instructions, 0, DESCRIPTION_CHARACTERS).replace(/\n[^]*/, "");
   return {
     description: own?.description ?? builtIn?.description ?? opening,
     instructions,

@@ -1,16 +1,13 @@
 import { Failed } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
-import type { Message } from "../record/message.ts";
+import { type Conversation, cutAt } from "../record/context.ts";
+import { Cutter, UNCUT } from "../record/cut.ts";
+import { sum, tokensIn, tokensOf, tokensOfReply } from "../record/message.ts";
 import type { Cut, LeftOut, ModelStep, Reply, ToolSpec } from "../record/schema.ts";
 import { thousands } from "../views/format.ts";
-import type { Conversation } from "./conversation.ts";
-import { Cutter, UNCUT } from "./cut.ts";
-import { sum, tokensIn, tokensOf } from "./tokens.ts";
 
-const REPLY_TOKENS = { least: 200, most: 32_000 };
-const OUTPUT_CHARACTERS = { least: 200, most: 50_000 };
-/** What is assumed of an unknown window, only to tell which earlier prompts are very long. */
-const USUAL_WINDOW = 32_000;
+const REPLY_TOKENS = { min: 200, max: 32_000 };
+const OUTPUT_CHARACTERS = { min: 200, max: 50_000 };
 /** However small the request that overflowed, the next run has this many tokens to work in. */
 const MIN_SPACE_AFTER_OVERFLOW = 2000;
 
@@ -26,9 +23,8 @@ export class ContextWindow {
   #spaceAfterOverflow = Infinity;
   #cut = UNCUT;
   #leftOut: LeftOut | undefined;
-  #kept: Message[] = [];
   #size = 0;
-  /** How many of the conversation's messages `#kept` accounts for. */
+  /** How many of the conversation's messages `#size` accounts for. */
   #taken = 0;
 
   /** Throws where the window cannot hold even the task. */
@@ -38,21 +34,19 @@ export class ContextWindow {
     this.#window = model.window ?? Infinity;
     this.#schemas = tokensIn(JSON.stringify(tools));
     this.#fixed = instructions + asked;
-    this.#cutter = new Cutter(messages, (model.window ?? USUAL_WINDOW) / 4);
+    this.#cutter = new Cutter(messages, model.window);
     checkRoom(model, instructions + this.#schemas, asked);
     this.#goOnFromEarlierRun(model);
   }
 
-  /** The messages for the next request. They begin as those of the last did, unless that no longer fits. */
-  fit(): { messages: Message[]; leftOut: LeftOut | undefined } {
+  /** What a new request must leave out. That is the same as for the last one, unless it no longer fits. */
+  fit({ n }: ModelStep): LeftOut | undefined {
+    this.conversation.readTo(n);
     const { messages } = this.conversation;
-    for (; this.#taken < messages.length; this.#taken++) {
-      this.#kept.push(messages[this.#taken]!);
-      this.#size += tokensOf(messages[this.#taken]!);
-    }
+    while (this.#taken < messages.length) this.#size += tokensOf(messages[this.#taken++]!);
     if (this.#size > this.#fixed + this.#space()) this.#cutDown(this.#space());
     const cut = { ...this.#cut, of: messages.length };
-    return { messages: this.#kept, leftOut: this.#leftOut && { ...this.#leftOut, cut } };
+    return this.#leftOut && { ...this.#leftOut, cut };
   }
 
   /** Corrects the guesses by the provider's count for a request of this `size`. */
@@ -66,15 +60,16 @@ export class ContextWindow {
   /** How many characters of output each of a reply's calls may bring. */
   room(reply: Reply): number {
     // A character for each token that is left: dense output just fits, and usual output takes a third.
-    const left = this.#space() - tokensOf({ role: "assistant", model: "", reply });
+    // A very long reply is dropped before its results are.
+    const left = Math.max(this.#space() - tokensOfReply(reply), this.#space() / 2);
     const share = Math.floor(left / Math.max(1, reply.calls.length));
-    return Math.max(OUTPUT_CHARACTERS.least, Math.min(OUTPUT_CHARACTERS.most, share));
+    return Math.max(OUTPUT_CHARACTERS.min, Math.min(OUTPUT_CHARACTERS.max, share));
   }
 
   /** What the turns may take, beside the fixed parts and the reply. */
   #space(): number {
     const free = this.#window / this.#scale - this.#schemas - this.#fixed;
-    const reply = Math.min(this.#window / 4, REPLY_TOKENS.most) / this.#scale;
+    const reply = Math.min(this.#window / 4, REPLY_TOKENS.max) / this.#scale;
     return Math.min(Math.max(free - reply, free / 2), this.#spaceAfterOverflow);
   }
 
@@ -82,38 +77,41 @@ export class ContextWindow {
   #cutDown(space: number): void {
     const { messages, task } = this.conversation;
     const cutter = this.#cutter;
+    const { shortened, dropped } = this.#cut;
     const latestTurn = Math.max(task, messages.findLastIndex(({ role }) => role === "assistant"));
     const latest = Math.min(space, sum(messages.slice(Math.max(latestTurn, task + 1)), tokensOf));
     const filled = (share: number): number => this.#fixed + latest + (space - latest) * share;
 
-    let cut = cutter.shorten({ ...this.#cut, task }, filled(1 / 3), latestTurn);
+    let cut = cutter.shorten({ shortened, dropped, task }, filled(1 / 3), latestTurn);
     if (cutter.size(cut) > filled(1 / 2)) cut = cutter.drop(cut, filled(1 / 3), latestTurn);
     // The model has not seen what came of its latest turn, so that eats into the reply's room before it goes.
-    const brim = Math.max(filled(1), (this.#window - REPLY_TOKENS.least) / this.#scale - this.#schemas);
-    cut = cutter.shorten(cut, brim, messages.length);
-    this.#use(cutter.drop(cut, brim, messages.length));
+    const limit = Math.max(filled(1), (this.#window - REPLY_TOKENS.min) / this.#scale - this.#schemas);
+    cut = cutter.drop(cut, limit, latestTurn);
+    if (cutter.size(cut) > limit && messages[latestTurn + 1]?.role === "tool") {
+      const resultsAlone: Cut = { ...cut, dropped: latestTurn + 2, quotes: true };
+      if (cutter.size(resultsAlone) <= limit) return this.#use(resultsAlone);
+    }
+    this.#use(cutter.drop(cutter.shorten(cut, limit, messages.length), limit, messages.length));
   }
 
   #use(cut: Cut): void {
     this.#cut = cut;
-    this.#kept = this.#cutter.kept(cut);
     this.#leftOut = this.#cutter.leftOut(cut);
-    this.#size = sum(this.#kept, tokensOf);
+    this.#size = this.#cutter.size(cut);
     this.#taken = this.conversation.messages.length;
   }
 
   /** Cuts where the run before did, so that the prompt's start stays the same; deeper after an overflow. */
   #goOnFromEarlierRun(model: Model): void {
-    if (!this.conversation.lastRequest) return;
-    const { step, length } = this.conversation.lastRequest;
+    const { lastRequest, messages } = this.conversation;
+    if (lastRequest?.messages !== messages) return;
+    const { step, length } = lastRequest;
     const isSameWindow = step.name === model.id && step.window === model.window;
     if (!isSameWindow && !(step.overflow && model.window === undefined)) return;
 
-    // The places mean nothing where some of the earlier runs have been pruned since.
-    const { of, ...cut } = step.leftOut?.cut ?? { ...UNCUT, of: length };
-    this.#use(of === length ? cut : UNCUT);
+    this.#use(cutAt(lastRequest));
     const size = this.#cutter.size(this.#cut, length);
-    if (of === length) this.learn(step, size);
+    this.learn(step, size);
     if (!step.overflow) return;
     const tooMuch = Math.max(0, size - this.#fixed);
     this.#cutDown(Math.min(tooMuch, this.#space()));
@@ -122,12 +120,12 @@ export class ContextWindow {
 }
 
 function checkRoom({ id, window = Infinity }: Model, setUp: number, task: number): void {
-  const left = window - REPLY_TOKENS.least - setUp;
+  const left = window - REPLY_TOKENS.min - setUp;
   if (task <= left) return;
   const limit = `${id} has a window of ${thousands(window)}`;
   throw new Failed(
     "RESOURCE_EXHAUSTED",
-    left < REPLY_TOKENS.least
+    left < REPLY_TOKENS.min
       ? `The instructions (with any AGENTS.md) and the tool schemas take about ${thousands(setUp)} tokens, ` +
         `and ${limit}. Raise IVRALO_CONTEXT, or use a model with a larger window.`
       : `The task is too large: it takes about ${thousands(task)} tokens, and ${limit}, of which ` +

@@ -1,6 +1,7 @@
-import { modelSteps } from "../record/request.ts";
-import type { ModelStep, Run, Thread, ToolSpec, ToolStep } from "../record/schema.ts";
+import { callKey } from "../record/call.ts";
+import type { ModelStep, Run, ToolStep } from "../record/schema.ts";
 import { lastMoment } from "../record/summary.ts";
+import { modelSteps, type Thread, toolsOf } from "../record/thread.ts";
 import { shortenings, timeWaiting, waitOf } from "./steps.ts";
 import { isCallInText } from "./text-call.ts";
 
@@ -27,7 +28,7 @@ export interface Finding {
 }
 
 /** One finding for all the steps that show the same thing, in words about the first. */
-export function finding<S extends { n: number }>(
+function finding<S extends { n: number }>(
   kind: FindingKind,
   [first, ...others]: S[],
   words: (first: S) => string,
@@ -84,7 +85,7 @@ function waitFindings(run: Run): Finding[] {
 
 const NEARLY_FULL = 0.85;
 
-export function contextFindings(run: Run): Finding[] {
+function contextFindings(run: Run): Finding[] {
   const requests = modelSteps(run);
   const overflows = requests.filter((step) => step.overflow);
   const shortened = shortenings(run);
@@ -112,7 +113,7 @@ function fullness({ usage, window }: ModelStep): number {
   return usage && window ? usage.input / window : 0;
 }
 
-export function replyFindings(run: Run): Finding[] {
+function replyFindings(run: Run): Finding[] {
   const requests = modelSteps(run);
   return [
     ...finding(
@@ -131,28 +132,15 @@ export function replyFindings(run: Run): Finding[] {
 function wroteCallAsText({ reply, parent }: ModelStep, { steps }: Run): boolean {
   const asker = steps[(parent ?? 0) - 1];
   if (!reply?.text || reply.calls.length > 0 || asker?.kind !== "member") return false;
-  const tools: ToolSpec[] = JSON.parse(asker.tools);
-  return isCallInText(reply.text, tools.map(({ name }) => name));
+  return isCallInText(reply.text, toolsOf(asker).map(({ name }) => name));
 }
 
 // Findings about the calls that a run made.
 
-/** Tools that cannot change a file without a step that shows the edit. */
-const ACCOUNTED_FOR = [
-  "read_file",
-  "list_files",
-  "grep",
-  "search",
-  "read_url",
-  "write_file",
-  "edit_file",
-  "delegate",
-];
-
 /** Looking twice is ordinary. Failing twice in the same way is not. */
 const TIMES_TO_COUNT = { succeeded: 3, failed: 2 };
 
-export function toolFindings({ steps, status }: Run): Finding[] {
+function toolFindings({ steps, status }: Run): Finding[] {
   const calls = steps.filter((step) => step.kind === "tool");
   return [
     ...finding("output-clipped", calls.filter((call) => call.withheld || call.outputBytes), clippedWords),
@@ -170,7 +158,9 @@ export function toolFindings({ steps, status }: Run): Finding[] {
     ),
     ...finding(
       "last-command-failed",
-      status === "ok" ? calls.filter(isCommand).slice(-1).filter(reallyFailed) : [],
+      status === "ok"
+        ? calls.filter(({ action }) => action.kind === "command").slice(-1).filter(reallyFailed)
+        : [],
       ({ failure }) => `The last command failed (${failure?.code}), and the run still answered.`,
     ),
   ];
@@ -181,8 +171,9 @@ function clippedWords({ name, output, outputBytes, withheld = 0 }: ToolStep): st
   return `The output of ${name} was clipped: the model was given ${share < 1 ? "under 1" : share}% of it.`;
 }
 
-function mayChangeFilesUnseen({ name, decision }: ToolStep): boolean {
-  return !ACCOUNTED_FOR.includes(name) && decision !== undefined && decision.verdict !== "refuse";
+/** Without a step that shows the edit. */
+function mayChangeFilesUnseen({ action: { kind }, decision }: ToolStep): boolean {
+  return (kind === "command" || kind === "other") && decision !== undefined && decision.verdict !== "refuse";
 }
 
 /** Calls made again and again with nothing new in between: an edit or a new command is a reason to try again. */
@@ -191,7 +182,7 @@ function repeats(calls: ToolStep[]): ToolStep[][] {
   const latest = new Map<string, { streak: ToolStep[]; changes: number }>();
   let changes = 0;
   for (const call of calls) {
-    const key = `${call.parent} ${call.name} ${JSON.stringify(call.args)}`;
+    const key = `${call.parent} ${callKey(call)}`;
     const before = latest.get(key);
     const isSame = before !== undefined && hasSameOutcome(call, before.streak[0]);
     if (call.diff && !call.failure || !isSame && mayChangeFilesUnseen(call)) changes++;
@@ -214,26 +205,17 @@ function changedAfterReading(calls: ToolStep[]): ToolStep[] {
   return calls.filter((call) => {
     const { failure, source: { file, hash } = {} } = call;
     if (mayChangeFilesUnseen(call)) hashes.clear();
-    if (failure) return failure.code === "CONFLICT" && failure.message.includes("changed since");
+    if (failure) return failure.stale;
     if (!file || !hash) return false;
     const known = hashes.get(file) ?? hash;
     hashes.set(file, hash);
-    return call.name === "read_file" && known !== hash;
+    return call.action.kind === "read" && known !== hash;
   });
 }
 
-function isCommand({ name, callId }: ToolStep): boolean {
-  return name === "shell" || callId === null;
-}
-
 /** A search that finds nothing exits with 1, and has done its job. */
-function reallyFailed({ failure, exitCode, output, args }: ToolStep): boolean {
+function reallyFailed({ failure, exitCode, output, action }: ToolStep): boolean {
   const foundNothing = exitCode === 1 && !output.trim() &&
-    /\b(grep|rg)\s[^;&|]*$/.test(commandOf(args).slice(-500));
+    /\b(grep|rg)\s[^;&|]*$/.test(action.subject.slice(-500));
   return failure !== null && !foundNothing;
-}
-
-function commandOf(args: unknown): string {
-  const { command } = Object(args);
-  return typeof command === "string" ? command : "";
 }

@@ -16,3 +16,5 @@ export function joinBytes(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   }
   return whole;
 }
+
+export type Bytes = Uint8Array<ArrayBuffer>;

@@ -28,13 +28,15 @@ export interface Failure {
   message: string;
   /** Set where a step only passes on the failure of a step beneath it: that step's number. */
   from?: number;
+  /** Set on a `CONFLICT` where the file had changed since it was read. */
+  stale?: true;
 }
 
 export const CANCELLED: Failure = { code: "CANCELLED", message: "The user cancelled the run." };
 
 /** An expected failure, thrown where handing it back through every caller would bury the logic. */
 export class Failed extends Error {
-  constructor(readonly code: FailureCode, message: string) {
+  constructor(readonly code: FailureCode, message: string, readonly details?: Pick<Failure, "stale">) {
     super(message);
   }
 }
@@ -60,7 +62,7 @@ const SYSTEM_CODES: Record<string, FailureCode> = {
 
 /** Gives anything that was thrown its failure code. What nobody expected is a bug of ours. */
 export function failureOf(error: unknown): Failure {
-  if (error instanceof Failed) return { code: error.code, message: error.message };
+  if (error instanceof Failed) return { code: error.code, message: error.message, ...error.details };
   if (!(error instanceof Error)) return { code: "INTERNAL", message: String(error) };
   if (error.name === "AbortError") return CANCELLED;
   if (error instanceof Deno.errors.NotCapable) {

@@ -11,6 +11,27 @@ export function fold(text: string): string {
 
 // Lines of a text that may be too large to split.
 
+export function isLowSurrogate(code: number): boolean {
+  return code >= 0xdc00 && code <= 0xdfff;
+}
+
+/** As `text.slice`, but a cut that would fall inside a character falls before it. */
+export function slice(text: string, start: number, end = text.length): string {
+  return text.slice(characterStart(text, start), characterStart(text, end));
+}
+
+export function characterStart(text: string, offset: number): number {
+  return offset > 0 && isLowSurrogate(text.charCodeAt(offset)) ? offset - 1 : offset;
+}
+
+/** A line's words, where quotes keep spaces inside one. Backslashes are left alone, for Windows' paths. */
+export function splitWords(line: string): { text: string; isQuoted: boolean }[] {
+  return Array.from(line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => {
+    const quoted = double ?? single;
+    return { text: quoted ?? word, isQuoted: quoted !== undefined };
+  });
+}
+
 /** The lines from `offset` on, without their ends. */
 export function* linesOf(text: string, offset = 0): Generator<string, void> {
   while (offset < text.length) {
@@ -54,7 +75,7 @@ export function cutBefore(text: string, offset: number): number {
   for (let at = offset; at > offset - MAX_WORD_LENGTH; at--) {
     if (at <= 0 || BETWEEN_WORDS.test(text[at - 1]!)) return Math.max(0, at);
   }
-  return offset;
+  return characterStart(text, offset);
 }
 
 /** About `width` characters of a long line, from a little before `offset`. */
@@ -64,5 +85,10 @@ export function excerpt(line: string, offset: number, width: number): string {
   const word = cutBefore(line, Math.max(from + width, offset + Math.floor(width / 3)));
   const rest = line.slice(offset, offset + MAX_WORD_LENGTH).search(BETWEEN_WORDS);
   const to = word > offset ? word : offset + (rest < 0 ? MAX_WORD_LENGTH : rest);
-  return `${from > 0 ? "…" : ""}${line.slice(from, to).toWellFormed()}${to < line.length ? "…" : ""}`;
+  return `${from > 0 ? "…" : ""}${slice(line, from, to)}${to < line.length ? "…" : ""}`;
+}
+
+/** A string as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
 }

@@ -1,39 +1,63 @@
 // Clocks, timers and waits.
 
+let clockOffset = -Infinity;
+
+/** Milliseconds since 1970. It follows the system's clock forward, as after sleep, but never back. */
+export function now(): number {
+  const uptime = performance.now();
+  clockOffset = Math.max(clockOffset, Date.now() - uptime);
+  return Math.round(uptime + clockOffset);
+}
+
+const TICK_MS = 500;
+
 /**
- * A timer that can be set again. Those that every run needs are alarms, because the first `setTimeout`
- * loads Node's timers, which takes several milliseconds.
+ * A timeout that can be set again, and that stands still while the process is suspended: after Ctrl-Z, what
+ * came in meanwhile must be read before anything is called late.
  */
-export class Alarm {
-  #signal: AbortSignal | undefined;
-  #wakesAt = Infinity;
+export class Timeout {
+  #tick: AbortSignal | undefined;
+  #tickAt = Infinity;
+  #tickMs = 0;
   #dueAt = Infinity;
 
-  constructor(ms: number, private ring: () => void) {
+  constructor(ms: number, private onTimeout: () => void) {
     this.set(ms);
   }
 
   /** Putting it off starts no new timer, so that may be done for each piece of a stream. */
   set(ms: number): void {
     this.#dueAt = performance.now() + ms;
-    if (this.#dueAt >= this.#wakesAt) return;
+    if (this.#dueAt >= this.#tickAt) return;
     this.stop();
-    this.#wakesAt = this.#dueAt;
-    this.#signal = AbortSignal.timeout(Math.max(0, Math.ceil(ms)));
-    this.#signal.addEventListener("abort", this.#wake);
+    this.#tickMs = Math.max(0, Math.min(TICK_MS, Math.ceil(ms)));
+    this.#tickAt = performance.now() + this.#tickMs;
+    // The first `setTimeout` would load Node's timers.
+    this.#tick = AbortSignal.timeout(this.#tickMs);
+    this.#tick.addEventListener("abort", this.#onTick);
   }
 
   stop(): void {
-    this.#signal?.removeEventListener("abort", this.#wake);
-    this.#wakesAt = Infinity;
+    this.#tick?.removeEventListener("abort", this.#onTick);
+    this.#tickAt = Infinity;
   }
 
-  readonly #wake = (): void => {
-    const wasPutOff = this.#dueAt > this.#wakesAt;
+  readonly #onTick = (): void => {
+    const lateMs = performance.now() - this.#tickAt;
+    const suspendedMs = lateMs > TICK_MS / 2 ? lateMs + this.#tickMs : 0;
+    const leftMs = this.#dueAt + suspendedMs - performance.now();
     this.stop();
-    if (wasPutOff) this.set(this.#dueAt - performance.now());
-    else this.ring();
+    if (leftMs > 0) this.set(leftMs);
+    else this.onTimeout();
   };
+}
+
+/** Rejects once `signal` aborts. */
+export async function sleep(ms: number, signal = new AbortController().signal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  await untilAborted(new Promise((resolve) => timer = setTimeout(resolve, ms)), signal);
+  clearTimeout(timer);
+  signal.throwIfAborted();
 }
 
 /** Waits for work that need not succeed, but no longer than `ms`. */
@@ -42,14 +66,6 @@ export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<vo
   const timer = setTimeout(resolve, ms);
   await Promise.race([Promise.allSettled([work]), timeIsUp]);
   clearTimeout(timer);
-}
-
-/** Waits for a promise, or for the signal if that comes first. */
-export async function untilAborted(promise: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return;
-  const { promise: aborted, resolve } = Promise.withResolvers();
-  signal.addEventListener("abort", resolve);
-  await Promise.race([promise, aborted]).finally(() => signal.removeEventListener("abort", resolve));
 }
 
 const SLICE_MS = 40;
@@ -69,11 +85,21 @@ export function yieldPeriodically({ signal, progress }: Watcher): Yield {
   let [pausedAt, reportedAt] = [performance.now(), performance.now()];
   return async (doing) => {
     if (performance.now() - pausedAt < SLICE_MS) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    signal.throwIfAborted();
+    await sleep(0, signal);
     pausedAt = performance.now();
     if (pausedAt - reportedAt < REPORT_EVERY_MS) return;
     reportedAt = pausedAt;
     progress(doing);
   };
+}
+
+/** Waits for a promise, or gives undefined if the signal comes first. */
+export async function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  if (signal.aborted) return undefined;
+  const aborted = Promise.withResolvers<undefined>();
+  const onAbort = (): void => aborted.resolve(undefined);
+  signal.addEventListener("abort", onAbort);
+  return await Promise.race([promise, aborted.promise]).finally(() =>
+    signal.removeEventListener("abort", onAbort)
+  );
 }

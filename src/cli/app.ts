@@ -1,12 +1,11 @@
 import { buildApplication, buildRouteMap, run as dispatch } from "@stricli/core";
 import manifest from "../../deno.json" with { type: "json" };
-import { COMMANDS, flagsOf } from "./catalogue.ts";
 import type { Context } from "./command.ts";
-import { interactive, isMessage } from "./commands/interactive.ts";
-import { isAttended } from "./confirm.ts";
-import { EXIT, type ExitStatus } from "./exit.ts";
+import { COMMANDS, INTERACTIVE } from "./commands.ts";
+import { isMessage } from "./flags.ts";
 import { commandHelp, mainHelp } from "./help.ts";
-import { complain, stdout } from "./output.ts";
+import { isAttended } from "./input.ts";
+import { complain, EXIT, type ExitStatus, stdout } from "./output.ts";
 
 const CONFIGURATION = {
   name: "ivralo",
@@ -39,7 +38,7 @@ const isCommand = (word: string | undefined): word is string =>
 /** Runs one command line, and gives its exit status. */
 export async function runCommand(
   line: string[],
-  { ownsProcess }: Pick<Context, "ownsProcess">,
+  ownsProcess = false,
 ): Promise<ExitStatus> {
   const args = withCommandFirst(line);
   const [name] = args;
@@ -52,20 +51,21 @@ export async function runCommand(
     return print(name && command ? commandHelp(name, command, stdout.style) : mainHelp(stdout.style));
   }
 
-  const habit = HINTS.get(name ?? "");
-  if (habit) return misused(`There is no command \`${name}\`.`, habit);
+  const hint = HINTS.get(name ?? "");
+  if (hint) return misused(`There is no command \`${name}\`.`, hint);
 
   let status: ExitStatus = EXIT.done;
+  const routes = Object.fromEntries(Object.entries(COMMANDS).map(([name, { parser }]) => [name, parser]));
   const app = isSession
-    ? buildApplication<Context>(interactive, CONFIGURATION)
-    : buildApplication<Context>(buildRouteMap({ routes: COMMANDS, docs: { brief: "" } }), CONFIGURATION);
+    ? buildApplication<Context>(INTERACTIVE.parser, CONFIGURATION)
+    : buildApplication<Context>(buildRouteMap({ routes, docs: { brief: "" } }), CONFIGURATION);
   // The parser writes to standard error only to say that the command line is wrong.
-  const faults = new Set<string>();
-  const process = { stdout: { write: print }, stderr: { write: (text: string) => faults.add(text.trim()) } };
-  await dispatch(app, args, { process, ownsProcess, finish: (result) => status = result });
-  if (faults.size === 0) return status;
+  const errors = new Set<string>();
+  const process = { stdout: { write: print }, stderr: { write: (text: string) => errors.add(text.trim()) } };
+  await dispatch(app, args, { process, ownsProcess, runCommand, finish: (result) => status = result });
+  if (errors.size === 0) return status;
   const task = !command && args.some(isMessage) ? ' For one task: ivralo run "TASK".' : "";
-  return misused(...faults, `See \`ivralo ${command ? `${name} ` : ""}--help\`.${task}`);
+  return misused(...errors, `See \`ivralo ${command ? `${name} ` : ""}--help\`.${task}`);
 }
 
 function print(text: string): ExitStatus {
@@ -88,7 +88,7 @@ function withCommandFirst(args: string[]): string[] {
 }
 
 function takesValue(word: string | undefined): boolean {
-  return [interactive, ...Object.values(COMMANDS)].flatMap(flagsOf).some(({ name, letter, placeholder }) =>
-    placeholder && (word === `--${name}` || word === `-${letter}`)
-  );
+  return [INTERACTIVE, ...Object.values(COMMANDS)].flatMap(({ flags }) => flags).some((
+    { name, letter, placeholder },
+  ) => placeholder && (word === `--${name}` || word === `-${letter}`));
 }

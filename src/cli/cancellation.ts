@@ -1,4 +1,5 @@
-import { EXIT } from "./exit.ts";
+import { now } from "../base/time.ts";
+import { EXIT } from "./output.ts";
 
 const SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
@@ -16,7 +17,7 @@ export interface Cancellation extends Disposable {
 }
 
 /** Turns Ctrl-C and its kin into a request to cancel, until it is disposed of. */
-export function cancellation(): Cancellation {
+export function cancellation(onCancel?: () => void): Cancellation {
   const controller = new AbortController();
   let requestedAt = Infinity;
   const listeners = SIGNALS.map((name) => {
@@ -31,9 +32,10 @@ export function cancellation(): Cancellation {
     signal: controller.signal,
     isTerminating: false,
     request() {
-      if (Date.now() - requestedAt > ECHO_MS) Deno.exit(EXIT.cancelled);
-      requestedAt = Math.min(requestedAt, Date.now());
+      if (now() - requestedAt > ECHO_MS) Deno.exit(EXIT.cancelled);
+      requestedAt = Math.min(requestedAt, now());
       controller.abort();
+      onCancel?.();
     },
     [Symbol.dispose]: () => listeners.forEach((remove) => remove()),
   };

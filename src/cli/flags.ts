@@ -1,4 +1,5 @@
-// The flags that several commands share, and the parsers of their values.
+// The kinds of flag, and the parsers of what is typed on the command line.
+import type { SessionOptions } from "../session/session.ts";
 
 interface Switch {
   kind: "boolean";
@@ -23,68 +24,75 @@ export function valued<T>(placeholder: string, brief: string, parse: (text: stri
   return { kind: "parsed", brief, placeholder, optional: true, parse };
 }
 
+interface Word {
+  placeholder: string;
+  brief: string;
+  parse: (text: string) => string;
+}
+
+/** An argument that is no flag. */
+export function word(placeholder: string, brief: string, parse: Word["parse"] = String): Word {
+  return { placeholder, brief, parse };
+}
+
+/** A command's one argument, which may be left out. */
+export function optional(
+  ...described: Parameters<typeof word>
+): { kind: "tuple"; parameters: [Word & { optional: true }] } {
+  return { kind: "tuple", parameters: [{ ...word(...described), optional: true }] };
+}
+
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   throw new Error("it must be a whole number from 1 up");
 }
 
-function dollars(text: string): number {
+export function dollars(text: string): number {
   const amount = Number(text.replace(/^\$/, ""));
   if (amount > 0 && Number.isFinite(amount)) return amount;
   throw new Error("it must be an amount of dollars, such as 0.50");
 }
 
-function sessionName(text: string): string {
+export function sessionName(text: string): string {
   const name = text.trim().normalize();
   // deno-lint-ignore no-control-regex
   if (/^[^\x00-\x1f\x7f-\x9f]{1,100}$/.test(name)) return name;
   throw new Error("a session's name is 1 to 100 characters on one line");
 }
 
-export const directory = valued("DIR", "Start in this folder", String);
-export const session = valued("NAME", "Use this session, not the one last run in", sessionName);
-export const json = toggle("Print JSON");
-export const model = valued("PROVIDER/NAME", "The model, such as ollama/qwen3:8b", String);
-export const out = valued("FILE", "Where to write it; - is standard output", String);
-export const noRedact = toggle("Leave tokens, keys and passwords in");
-export const trust = toggle("Trust this workspace's settings, this once");
+const HOURS_IN: Record<string, number> = { h: 1, d: 24, w: 7 * 24 };
 
-export const runArgument = {
-  placeholder: "RUN",
-  brief: "last (the default), eight or more characters of an id, or a JSON export",
-  parse: String,
-  optional: true,
-} as const;
+/** In milliseconds. There is no `m`, which could be minutes or months. */
+export function age(text: string): number {
+  const [, count, unit = ""] = /^(\d{1,6}) *(h|hours?|d|days?|w|weeks?)$/.exec(text.trim().toLowerCase()) ??
+    [];
+  const hours = HOURS_IN[unit.charAt(0)];
+  if (!hours) throw new Error("it must be hours, days or weeks, such as 12h, 30d or 8w");
+  return Number(count) * hours * 3_600_000;
+}
+
+export function requestNumber(text: string): number | "last" {
+  return text.toLowerCase() === "last" ? "last" : wholeNumber(text);
+}
+
+export const SHELLS = ["bash", "zsh", "fish"] as const;
+export type ShellName = typeof SHELLS[number];
+
+export function shellName(text: string): ShellName {
+  const name = SHELLS.find((shell) => shell === text.toLowerCase());
+  if (!name) throw new Error(`it must be one of ${SHELLS.join(", ")}`);
+  return name;
+}
+
+/** One word is more likely a mistyped command, and must not start a run. */
+export const isMessage = (text: string): boolean => /\S\s+\S/.test(text);
+
+export function firstMessage(text: string): string {
+  if (isMessage(text)) return text;
+  throw new Error("it is no command, and a first message is several words in quotes");
+}
 
 /** What `run` and the interactive session both take. */
 export type AgentFlags = {
-  directory?: string;
-  session?: string;
-  continue?: boolean;
-  model?: string;
-  yes?: boolean;
-  readOnly?: boolean;
-  allowNet?: readonly string[];
-  allowShellNet?: boolean;
-  noSandbox?: boolean;
-  trust?: boolean;
-  maxSteps?: number;
-  maxCost?: number;
+  [Name in Exclude<keyof SessionOptions, "attended" | "defaultName">]?: SessionOptions[Name];
 };
-
-export const agentFlags = {
-  continue: toggle("Go on from the last run"),
-  session: valued("NAME", "Go on with this session, or start it", sessionName),
-  model,
-  yes: toggle("Allow edits and commands without asking"),
-  readOnly: toggle("Refuse every change"),
-  allowNet: { ...valued("HOSTS", "Hosts that read_url may fetch from", String), variadic: "," },
-  allowShellNet: toggle("Let commands use the network without asking"),
-  noSandbox: toggle("Run commands outside the system's sandbox"),
-  trust,
-  maxSteps: valued("N", "Stop after this many model requests (default 500)", wholeNumber),
-  maxCost: valued("DOLLARS", "Stop once the run has cost this much", dollars),
-  directory,
-} as const;
-
-export const agentAliases = { c: "continue", s: "session", m: "model", y: "yes", C: "directory" } as const;

@@ -1,9 +1,7 @@
-import type { Command } from "@stricli/core";
 import type { Style } from "../views/terminal/style.ts";
 import { pad, wrap } from "../views/terminal/text.ts";
-import { COMMANDS, flagsOf } from "./catalogue.ts";
-import { type Context, examplesOf } from "./command.ts";
-import { interactive } from "./commands/interactive.ts";
+import type { Command } from "./command.ts";
+import { COMMANDS, INTERACTIVE } from "./commands.ts";
 
 const MAX_WIDTH = 100;
 
@@ -26,8 +24,8 @@ function section(title: string, rows: [string, string][], { bold, width }: Style
   return [[bold(title), ...lines].join("\n")];
 }
 
-function flagRows(command: Command<Context>): [string, string][] {
-  return flagsOf(command).map(({ name, letter, placeholder, choices, brief }) => [
+function flagRows(command: Command): [string, string][] {
+  return command.flags.map(({ name, letter, placeholder, choices, brief }) => [
     `${letter ? `-${letter},` : "   "} --${name} ${choices.join("|") || (placeholder ?? "")}`.trimEnd(),
     brief,
   ]);
@@ -38,20 +36,20 @@ export function mainHelp(style: Style): string {
     "ivralo: the terminal agent that can show its work",
     ...section("Examples", FIRST_STEPS, style),
     ...section("Commands", Object.entries(COMMANDS).map(([name, { brief }]) => [name, brief]), style),
-    ...section("Flags of a session", flagRows(interactive), style),
+    ...section("Flags of a session", flagRows(INTERACTIVE), style),
     "`ivralo COMMAND --help` has more on each command, and `ivralo --version` says\nwhich ivralo this is.",
   ].join("\n\n");
 }
 
-export function commandHelp(name: string, command: Command<Context>, style: Style): string {
-  const { positional } = command.parameters;
+export function commandHelp(name: string, command: Command, style: Style): string {
+  const { positional } = command.parser.parameters;
   const args = !positional
     ? []
     : positional.kind === "array"
     ? [positional.parameter]
     : positional.parameters;
   return [
-    ...section("Examples", examplesOf(command).map((example) => [`ivralo ${name} ${example}`, ""]), style),
+    ...section("Examples", command.examples.map((example) => [`ivralo ${name} ${example}`, ""]), style),
     wrap([{ text: command.brief }], Math.min(style.width, MAX_WIDTH)).join("\n"),
     ...section("Arguments", args.map(({ placeholder = "", brief }) => [placeholder, brief]), style),
     ...section("Flags", flagRows(command), style),

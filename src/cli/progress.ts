@@ -1,13 +1,15 @@
-import { Alarm } from "../base/time.ts";
-import type { Observer, RunEvent } from "../record/recorder.ts";
+import { now, Timeout } from "../base/time.ts";
 import type { ModelStep, Step } from "../record/schema.ts";
+import type { SessionEvent, SessionListener } from "../session/events.ts";
+import type { ApprovalRequest, Consent } from "../tools/toolbox.ts";
 import { ended, retryWait, underWay } from "../views/terminal/activity.ts";
 import type { MarkdownStream } from "../views/terminal/markdown.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { oneLine } from "../views/terminal/text.ts";
 import { leftOutWords } from "../views/words.ts";
-import { stderr } from "./output.ts";
-import { LiveArea } from "./terminal/live-area.ts";
+import { askLine } from "./input.ts";
+import { stderr, type Stream } from "./output.ts";
+import { showProjectEvent } from "./project.ts";
 
 /** Where nothing can be redrawn, a long wait is mentioned this often. */
 const REMINDER_MS = 30_000;
@@ -24,41 +26,20 @@ export class Progress {
   readonly #answeredAt = new WeakMap<Step, number>();
   #style = stderr.style;
   #reply: MarkdownStream | undefined;
-  #reminder: Alarm | undefined;
+  #reminder: Timeout | undefined;
   /** Lines kept back while a question is on the screen. */
   #held: string[] | undefined;
   #leftOut: string | undefined;
 
   /** Further rows for the foot of the live lines. */
   footer: () => string[] = () => [];
+  /** Reads the answer to a question. */
+  askLine = askLine;
 
   /** With `formatter`, the lead's words are shown as they arrive. */
   constructor(private formatter?: (style: Style) => MarkdownStream) {}
 
-  readonly observer: Observer = (event) => this.#hear(event);
-
-  /** What a slow tool is doing. */
-  readonly report = (text: string): void => {
-    const call = [...this.#states.keys()].findLast((step) => step.kind === "tool");
-    if (call && stderr.canRedraw) this.#states.set(call, text);
-    else this.#print([oneLine(text, this.#style.width - 1)]);
-  };
-
-  /** Leaves the screen to a question about a call until the result is disposed of. */
-  pause({ member, tool }: { member: string; tool: string }): Disposable {
-    this.stop();
-    const held = this.#held = [];
-    return {
-      [Symbol.dispose]: () => {
-        for (const step of this.#states.keys()) {
-          if (step.member === member && step.name === tool) this.#answeredAt.set(step, Date.now());
-        }
-        this.#held = undefined;
-        this.#start();
-        this.#print(held);
-      },
-    };
-  }
+  readonly listener: SessionListener = (event) => this.#hear(event);
 
   stop(): void {
     this.#reminder?.stop();
@@ -67,13 +48,13 @@ export class Progress {
 
   #start(): void {
     if (stderr.canRedraw) return this.#area.start();
-    this.#reminder = new Alarm(REMINDER_MS, () => {
+    this.#reminder = new Timeout(REMINDER_MS, () => {
       this.#print(this.#waits());
       this.#start();
     });
   }
 
-  #hear(event: RunEvent): void {
+  #hear(event: SessionEvent): void {
     switch (event.type) {
       case "run_began":
         this.#states.clear();
@@ -88,12 +69,38 @@ export class Progress {
         return void this.#states.set(event.step, "thinking");
       case "text":
         return this.#said(event.step, event.text);
+      case "progress":
+        if (stderr.canRedraw) return void this.#states.set(event.step, event.text);
+        return this.#print([oneLine(event.text, this.#style.width - 1)]);
+      case "output":
+        if (!stderr.canRedraw) return;
+        return void this.#states.set(
+          event.step,
+          oneLine(event.text.trimEnd().split(/[\r\n]/).at(-1)!, this.#style.width / 3),
+        );
+      case "approval":
+        return void this.#ask(event).then(event.answer);
+      default:
+        return showProjectEvent(event);
     }
+  }
+
+  /** Leaves the screen to the question until it is answered. */
+  async #ask(request: ApprovalRequest): Promise<Consent> {
+    const { askForApproval } = await import("./questions.ts");
+    this.stop();
+    const held = this.#held = [];
+    const consent = await askForApproval(request, this.askLine);
+    this.#answeredAt.set(request.step, now());
+    this.#held = undefined;
+    if (!request.signal.aborted) this.#start();
+    this.#print(held);
+    return consent;
   }
 
   #began(step: Step): void {
     this.#style = stderr.style;
-    if (step.kind === "member") return;
+    if (step.kind !== "model" && step.kind !== "tool") return;
     for (const other of this.#states.keys()) {
       if (other.endedAt !== null && other.parent === step.parent) this.#states.delete(other);
     }
@@ -118,11 +125,11 @@ export class Progress {
   }
 
   #waits(): string[] {
-    const now = Date.now();
+    const time = now();
     return [...this.#states].map(([step, state]) =>
       step.kind === "model" && step.endedAt !== null
-        ? retryWait(step, now, stderr.style)
-        : underWay(step, state, now - (this.#answeredAt.get(step) ?? step.startedAt), stderr.style)
+        ? retryWait(step, time, stderr.style)
+        : underWay(step, state, time - (this.#answeredAt.get(step) ?? step.startedAt), stderr.style)
     );
   }
 
@@ -136,4 +143,38 @@ export class Progress {
 export async function streamingProgress(): Promise<Progress> {
   const { MarkdownStream } = await import("../views/terminal/markdown.ts");
   return new Progress((style) => new MarkdownStream(style));
+}
+
+const REDRAW_MS = 80;
+
+/** Rows at the foot of a terminal that are drawn again as things change, beneath what is printed for good. */
+class LiveArea {
+  #drawn = "";
+  #timer: ReturnType<typeof setInterval> | undefined;
+
+  /** Each of `rows` must fit the terminal's width. */
+  constructor(private stream: Stream, private rows: () => string[]) {}
+
+  start(): void {
+    this.#timer ??= setInterval(() => this.print([]), REDRAW_MS);
+    Deno.unrefTimer(this.#timer);
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.print([]);
+  }
+
+  print(lines: string[]): void {
+    // The cursor cannot go back up to a row that has scrolled away.
+    const rows = this.#timer === undefined
+      ? []
+      : this.rows().slice(-Math.max(1, Deno.consoleSize().rows - 2));
+    const live = rows.map((row) => `${row}\n`).join("");
+    if (lines.length === 0 && live === this.#drawn) return;
+    const erase = this.#drawn && `\r\x1b[${this.#drawn.split("\n").length - 1}A\x1b[J`;
+    this.stream.write(erase + lines.map((line) => `${line}\n`).join("") + live);
+    this.#drawn = live;
+  }
 }

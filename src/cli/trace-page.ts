@@ -1,9 +1,9 @@
 import { redactor } from "../record/redact.ts";
-import type { Thread } from "../record/schema.ts";
+import type { Thread } from "../record/thread.ts";
+import type { Project } from "../session/project.ts";
 import { shortId } from "../views/format.ts";
 import { tracePage } from "../views/html/page.tsx";
 import { turnOf } from "../views/turn.ts";
-import type { Project } from "./project.ts";
 import { writeOut } from "./write-out.ts";
 
 /** Writes a run's page, and gives its path. There is none where `out` is standard output. */

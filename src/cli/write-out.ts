@@ -1,9 +1,9 @@
 import { randomHex } from "../base/bytes.ts";
 import { failureOf, UsageError } from "../base/errors.ts";
 import { dirname, join, relative, resolve } from "../base/path.ts";
+import { type Project, requireReach } from "../session/project.ts";
 import { dataFolder, entryAt, makeDataFolder, ownFolder, resolvePath } from "../workspace/paths.ts";
 import { stdout } from "./output.ts";
-import { type Project, requireReach } from "./project.ts";
 
 const EXPORTS_FOLDER = "exports";
 

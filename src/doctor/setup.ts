@@ -1,4 +1,5 @@
 import { isPermitted } from "../base/errors.ts";
+import { slice } from "../base/text.ts";
 import { isLoopback } from "../settings/address.ts";
 import type { SettingValue } from "../settings/survey.ts";
 import type { TrustRequest } from "../settings/trust-requests.ts";
@@ -26,9 +27,7 @@ export function describeSettings(
 }
 
 function describe({ name, value, origin, state }: SettingValue): string {
-  const shown = value.length > MAX_VALUE_LENGTH
-    ? `${value.slice(0, MAX_VALUE_LENGTH).toWellFormed()}…`
-    : value;
+  const shown = value.length > MAX_VALUE_LENGTH ? `${slice(value, 0, MAX_VALUE_LENGTH)}…` : value;
   return `${name}=${shown}, from ${origin}${STATE_WORDS[state]}`;
 }
 

@@ -1,5 +1,6 @@
 // Why a request failed: its failure code, whether to try again, and what to tell the user.
 import { type Failure, type FailureCode, failureOf, fetchCause } from "../base/errors.ts";
+import { slice } from "../base/text.ts";
 import { isLoopback } from "../settings/address.ts";
 import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
 import type { Ending } from "./draft.ts";
@@ -157,7 +158,7 @@ export function providerFailure(
   const status = httpStatus !== 200
     ? httpStatus
     : error.status ?? STATUS_BY_WORDS.find(([words]) => words.test(body))?.[1] ?? 500;
-  const said = error.message.trim().replace(/\s+/g, " ").slice(0, 300).replace(/\.$/, "") ||
+  const said = slice(error.message.trim().replace(/\s+/g, " "), 0, 300).replace(/\.$/, "") ||
     `HTTP ${httpStatus}`;
   const fault = (code: FailureCode, advice: string): RequestFailure => ({
     failure: { code, message: `${model.id}: ${said}. ${advice}`.trim() },

@@ -17,7 +17,7 @@ const TAIL = encoder.encode(BODY_TAIL);
 
 const toPiece = (value: unknown): Piece => {
   const json = JSON.stringify(value);
-  // Clipping a text can leave half of a character, for which providers refuse the whole request.
+  // A model or a tool can send half of a character, for which providers refuse the whole request.
   if (!/\\ud[89a-f]/.test(json)) return { value, bytes: encoder.encode(json) };
   const mended = JSON.parse(json, (_, each) => typeof each === "string" ? each.toWellFormed() : each);
   return { value: mended, bytes: encoder.encode(JSON.stringify(mended)) };
@@ -29,7 +29,8 @@ const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x0
 const fingerprint = (piece: Piece): number => piece.fingerprint ??= piece.bytes.reduce(mix, 0x811c9dc5);
 
 function isSame(a: Piece, b: Piece | undefined): boolean {
-  return a === b || a.bytes.length === b?.bytes.length && a.bytes.every((byte, i) => byte === b.bytes[i]);
+  if (a === b) return true;
+  return a.bytes.length === b?.bytes.length && a.bytes.every((byte, i) => byte === b.bytes[i]);
 }
 
 function withoutNative(message: Extract<Message, { role: "assistant" }>): Message {

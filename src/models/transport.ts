@@ -1,6 +1,7 @@
 import { CANCELLED, Failed } from "../base/errors.ts";
 import type { Secrets } from "../base/secrets.ts";
-import { Alarm } from "../base/time.ts";
+import { slice } from "../base/text.ts";
+import { Timeout } from "../base/time.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { Draft, endlessReply } from "./draft.ts";
 import {
@@ -71,7 +72,7 @@ export function transport(
       failure: { ...failure, message: mask(failure.message) },
       retry,
       overflow,
-      response: response && { ...response, code, body: said().slice(0, KEPT_BODY_CHARACTERS).toWellFormed() },
+      response: response && { ...response, code, body: slice(said(), 0, KEPT_BODY_CHARACTERS) },
       reply: draft.characters > 0 ? { text, reasoning, calls: [], cutOff } : undefined,
       usage: draft.usage,
     };
@@ -125,32 +126,31 @@ const MAX_IDLE_SILENCES = 5;
 const LINGER_MS = 3000;
 
 /** Aborts a request that has gone silent, or that the user has cancelled. */
-export class Watchdog {
+class Watchdog {
   readonly #stop = new AbortController();
   readonly #abort = (): void => this.#stop.abort();
   readonly signal = this.#stop.signal;
-  readonly #alarm: Alarm;
+  readonly #silence: Timeout;
+  readonly #idleness: Timeout;
   #written = 0;
-  #wroteAt = performance.now();
 
   constructor(private silenceMs: number, private cancel: AbortSignal) {
-    this.#alarm = new Alarm(silenceMs, this.#abort);
+    this.#silence = new Timeout(silenceMs, this.#abort);
+    this.#idleness = new Timeout(MAX_IDLE_SILENCES * silenceMs, this.#abort);
     cancel.addEventListener("abort", this.#abort);
     if (cancel.aborted) this.#abort();
   }
 
   /** Notes that bytes came, after which the model has `written` so much in all. */
   heard(written: number, isWhole: boolean): void {
-    const now = performance.now();
-    if (written > this.#written) [this.#written, this.#wroteAt] = [written, now];
-    const timeout = isWhole ? Math.min(LINGER_MS, this.silenceMs) : this.silenceMs;
-    const left = Math.min(timeout, this.#wroteAt + MAX_IDLE_SILENCES * this.silenceMs - now);
-    if (left > 0) this.#alarm.set(left);
-    else this.#abort();
+    if (written > this.#written) this.#idleness.set(MAX_IDLE_SILENCES * this.silenceMs);
+    this.#written = written;
+    this.#silence.set(isWhole ? Math.min(LINGER_MS, this.silenceMs) : this.silenceMs);
   }
 
   [Symbol.dispose](): void {
-    this.#alarm.stop();
+    this.#silence.stop();
+    this.#idleness.stop();
     this.cancel.removeEventListener("abort", this.#abort);
   }
 }

@@ -1,4 +1,5 @@
 // `policy.allow` and `policy.refuse`. An allowance is read narrowly, and a refusal widely.
+import { splitWords } from "../base/text.ts";
 import { type Arg, plain, programName } from "./shell/words.ts";
 
 /** One word of an entry. With `isStart`, it was the last and ended in `*`. */
@@ -9,10 +10,9 @@ interface Word {
 
 /** A last word that is `*` alone adds nothing, since any words may follow an entry's. */
 function wordsOf(entry: string): Word[] {
-  const matches = [...entry.trim().replace(/\s\*$/, "").matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)];
-  return matches.map(([whole, double, single], i) => {
-    const isStart = i === matches.length - 1 && whole.endsWith("*");
-    return { text: double ?? single ?? (isStart ? whole.slice(0, -1) : whole), isStart };
+  return splitWords(entry.trim().replace(/\s\*$/, "")).map(({ text, isQuoted }, i, words) => {
+    const isStart = i === words.length - 1 && !isQuoted && text.endsWith("*");
+    return { text: isStart ? text.slice(0, -1) : text, isStart };
   });
 }
 

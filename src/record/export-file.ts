@@ -1,12 +1,22 @@
 // The JSON export: whole runs, as history holds them, for another machine to read.
 import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
+import { isDeeperThan } from "./call.ts";
 import { BODY_TAIL } from "./request.ts";
-import { type Run, runSchema, type SentRequest, type Step } from "./schema.ts";
-import type { Conversation } from "./thread.ts";
+import {
+  memberStepSchema,
+  modelStepSchema,
+  type Run,
+  runSchema,
+  type SentRequest,
+  type Step,
+  toolStepSchema,
+} from "./schema.ts";
+import type { ExportedRuns } from "./thread.ts";
+import { upgradeStep } from "./upgrade.ts";
 
 const FORMAT = "ivralo";
-const VERSION = 1;
+const VERSION = 2;
 
 const labelSchema = z.object({ format: z.literal(FORMAT), version: z.int().positive() });
 
@@ -16,9 +26,17 @@ const exportSchema = labelSchema.extend({
   /** A session's runs and all that they follow, oldest first. */
   runs: z.array(runSchema),
 });
+const format1Step = z.discriminatedUnion("kind", [
+  memberStepSchema,
+  modelStepSchema,
+  toolStepSchema.omit({ action: true }),
+]);
+const format1Schema = exportSchema.extend({
+  runs: z.array(runSchema.extend({ steps: z.array(format1Step.transform(upgradeStep)) })),
+});
 
 /** The file's text, in pieces. Each step has a line to itself, so that two exports can be compared. */
-export function* exportText({ run, runs }: Conversation): Generator<string> {
+export function* exportText({ run, runs }: ExportedRuns): Generator<string> {
   const opened = (fields: object, list: string): string =>
     `${JSON.stringify(fields).slice(0, -1)},"${list}":[`;
   yield opened({ format: FORMAT, version: VERSION, run: run.id }, "runs");
@@ -30,7 +48,7 @@ export function* exportText({ run, runs }: Conversation): Generator<string> {
   yield "\n]}\n";
 }
 
-export function parseExport(text: string, path: string): Conversation {
+export function parseExport(text: string, path: string): ExportedRuns {
   const refuse = (cause: string): UsageError => new UsageError(`${path} ${cause}`);
   const inconsistent = (problem: string): UsageError =>
     refuse(`is inconsistent: ${problem}. Export the run again.`);
@@ -54,7 +72,7 @@ export function parseExport(text: string, path: string): Conversation {
     );
   }
 
-  const { data, error } = exportSchema.safeParse(value);
+  const { data, error } = (version === 1 ? format1Schema : exportSchema).safeParse(value);
   if (!data) throw inconsistent(`${z.core.toDotPath(error.issues[0]?.path ?? [])} is missing or wrong`);
   const run = data.runs.find(({ id }) => id === data.run);
   if (!run) throw inconsistent("it does not hold the run that it names");
@@ -97,14 +115,16 @@ function validateStep(step: Step, run: Run, before: Map<string, Run>): string | 
   if (isDeeperThan(step, MAX_NESTING)) return `is nested more than ${MAX_NESTING} deep`;
   const members = step.kind === "member" ? [step, ...step.team ?? []] : [];
   if (members.some(({ tools }) => !isJson(tools, toolsSchema))) return "has a damaged list of tools";
-  if (step.kind !== "model") return undefined;
+  if (step.kind !== "model" || !step.request) return undefined;
 
   const { head, base } = step.request;
   if (!isJson(head + BODY_TAIL, headSchema)) return "has a damaged request";
   if (!base) return undefined;
   const built = base.run ? before.get(base.run)?.steps[base.step - 1] : run.steps[base.step - 1];
   const isEarlier = built?.kind === "model" && (base.run !== undefined || built.n < step.n);
-  if (!isEarlier || base.kept > messageCount(built.request)) return "builds on a request that is not there";
+  if (!isEarlier || !built.request || base.kept > messageCount(built.request)) {
+    return "builds on a request that is not there";
+  }
 }
 
 function messageCount({ base, added }: SentRequest): number {
@@ -118,9 +138,4 @@ function isJson(text: string, schema: z.ZodType): boolean {
   } catch {
     return false;
   }
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }

@@ -1,5 +1,6 @@
 import { randomHex } from "../base/bytes.ts";
 import type { Failure } from "../base/errors.ts";
+import { now } from "../base/time.ts";
 import type { ModelStep, Run, Step } from "./schema.ts";
 
 /** Where a run is kept. Each promise settles once the write would outlive the process. */
@@ -10,12 +11,12 @@ export interface RunWriter {
 }
 
 export type RunEvent =
-  | { type: "run_began" | "run_ended" }
+  | { type: "run_began" | "run_ended"; run: Run }
   | { type: "step_began" | "step_ended"; step: Step }
   | { type: "text" | "reasoning"; step: ModelStep; text: string };
 
 /** Watches a run as it goes. It hears of a step after history has it, and cannot hold the run up. */
-export type Observer = (event: RunEvent, run: Run) => void;
+export type Observer = (event: RunEvent) => void;
 
 export type NewRun = Pick<Run, "session" | "follows" | "replayOf" | "prompt">;
 
@@ -33,7 +34,7 @@ export class Recorder {
     this.run = {
       id: randomHex(32),
       ...fields,
-      startedAt: Date.now(),
+      startedAt: now(),
       endedAt: null,
       status: "running",
       answer: null,
@@ -44,35 +45,43 @@ export class Recorder {
 
   async beginRun(): Promise<void> {
     await this.#write(() => this.writer.begin(this.run));
-    this.tell({ type: "run_began" });
+    this.emit({ type: "run_began", run: this.run });
   }
 
-  async begin<Kind extends Step["kind"]>(kind: Kind, fields: NewStep<Kind>): Promise<StepOf<Kind>> {
+  /** `complete` may add to the step, once that has its place in the run and before it is stored. */
+  async begin<Kind extends Step["kind"]>(
+    kind: Kind,
+    fields: NewStep<Kind>,
+    complete?: (step: StepOf<Kind>) => Promise<void>,
+  ): Promise<StepOf<Kind>> {
     const n = this.run.steps.length + 1;
-    const opening = { n, kind, startedAt: Date.now(), endedAt: null, failure: null };
+    const opening = { n, kind, startedAt: now(), endedAt: null, failure: null };
     const step = { ...opening, ...fields } as unknown as StepOf<Kind>;
     this.run.steps.push(step);
-    await this.#write(() => this.writer.step(step));
-    this.tell({ type: "step_began", step });
+    await this.#write(async () => {
+      await complete?.(step);
+      await this.writer.step(step);
+    });
+    this.emit({ type: "step_began", step });
     return step;
   }
 
   async end<S extends Step>(step: S, outcome: Partial<S>): Promise<void> {
-    Object.assign(step, outcome, { endedAt: Date.now() });
+    Object.assign(step, outcome, { endedAt: now() });
     await this.#write(() => this.writer.step(step));
-    this.tell({ type: "step_ended", step });
+    this.emit({ type: "step_ended", step });
   }
 
   async endRun(outcome: Outcome): Promise<void> {
     const { failure } = outcome;
     const status = !failure ? "ok" : failure.code === "CANCELLED" ? "cancelled" : "failed";
-    Object.assign(this.run, outcome, { status, endedAt: Date.now() });
+    Object.assign(this.run, outcome, { status, endedAt: now() });
     await this.#write(() => this.writer.end(this.run));
-    this.tell({ type: "run_ended" });
+    this.emit({ type: "run_ended", run: this.run });
   }
 
-  tell(event: RunEvent): void {
-    for (const observer of this.observers) observer(event, this.run);
+  emit(event: RunEvent): void {
+    for (const observer of this.observers) observer(event);
   }
 
   // One chain keeps the writes in order, and after one has failed so do all later ones: no member

@@ -6,9 +6,23 @@ import type { Run, Step } from "./schema.ts";
 /** Gives a copy of a run, with `masked` set on each step in which something was hidden. */
 export type Redactor = (run: Run) => Run;
 
-/** Fields that tie the record together, or hold one of a few fixed words. */
+/** Fields that tie the record together, or hold one of a few fixed words or an image. */
 const STRUCTURE = new Set(
-  ["id", "follows", "replayOf", "run", "callId", "providerId", "hash", "sha256", "kind", "status", "verdict"],
+  [
+    "id",
+    "follows",
+    "replayOf",
+    "run",
+    "callId",
+    "providerId",
+    "hash",
+    "sha256",
+    "kind",
+    "status",
+    "verdict",
+    "layout",
+    "data",
+  ],
 );
 /** Fields whose shape a model or a provider chose, so that any key or value in them may be a secret. */
 const FREE_FORM = new Set(["args", "added", "native", "raw"]);

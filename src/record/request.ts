@@ -1,16 +1,13 @@
 import { sha256 } from "../base/bytes.ts";
 import { Failed } from "../base/errors.ts";
-import type { ModelStep, Run, SentRequest, Thread } from "./schema.ts";
+import type { Run, SentRequest } from "./schema.ts";
+import type { Thread } from "./thread.ts";
 
 /** What follows the last message in every body. */
 export const BODY_TAIL = "]}";
 
 /** The `url` of a request that was sent nowhere, and answered from a recording. */
 export const RECORDING_URL = "recording";
-
-export function modelSteps(run: Run): ModelStep[] {
-  return run.steps.filter((step) => step.kind === "model");
-}
 
 /** All the messages of a request, gathered from the requests that it builds on. */
 export function requestMessages({ run, earlier }: Thread, request: SentRequest): unknown[] {
@@ -28,7 +25,7 @@ export function requestMessages({ run, earlier }: Thread, request: SentRequest):
     visited.add(request);
     if (base.run) home = runs.get(base.run);
     const step = home?.steps[base.step - 1];
-    if (step?.kind !== "model" || visited.has(step.request)) {
+    if (step?.kind !== "model" || !step.request || visited.has(step.request)) {
       throw new Failed("NOT_FOUND", "This request builds on an earlier one that is not in the record.");
     }
     request = step.request;

@@ -1,27 +1,32 @@
-// The record's shapes are schemas, so that a JSON export can be checked. Everything else imports
+// The record's shapes. They are schemas, so that a JSON export can be checked. Everything else imports
 // their types alone, which keeps zod out of the commands that only read history.
 import * as z from "zod";
 import { FAILURE_CODES } from "../base/errors.ts";
 
-export const count = z.int().nonnegative();
-
+const count = z.int().nonnegative();
 /** Milliseconds since 1970. */
-export const instant = z.int().min(0).max(8.64e15);
+const instant = z.int().min(0).max(8.64e15);
+const runId = z.string().regex(/^[0-9a-f]{32}$/);
 
-export const failureSchema = z.object({
+const failureSchema = z.object({
   code: z.enum(FAILURE_CODES),
   message: z.string(),
   from: count.optional(),
+  stale: z.literal(true).optional(),
 });
 
-/** What the three kinds of step have in common. */
-export const stepBase = z.object({
+/** `data` is in base64. History stores it once, under its hash, as it does any long text. */
+const imageSchema = z.object({ type: z.literal("image"), mediaType: z.string(), data: z.string() });
+/** The images that a model is given after a step's text. */
+const images = z.array(imageSchema).optional();
+
+const stepBase = z.object({
   /** Counts from 1 in a run, in the order in which steps began. */
   n: count,
-  /** The member's step above a model or tool step; the `delegate` call above a member's step. */
+  /** The `delegate` call above a member's step, and the member's step above any other. */
   parent: count.nullable(),
   member: z.string(),
-  /** The member's, model's or tool's name. */
+  /** The member's, model's or tool's name, or else the step's kind. */
   name: z.string(),
   startedAt: instant,
   /** Null while the step is going on, and where the process died in it. */
@@ -31,41 +36,14 @@ export const stepBase = z.object({
   masked: z.literal(true).optional(),
 });
 
-/** Where a conversation was cut, as places in its whole list of messages. */
-const cutSchema = z.object({
-  /** The messages before this one are in their short form. */
-  shortened: count,
-  /** Those before this one are dropped, but for the system message and `task`. */
-  dropped: count,
-  /** The task at the time of the cut, which stays whole. */
-  task: count,
-});
-
-/** What a request did not carry of the conversation, so that it would fit the window. */
-export const leftOutSchema = z.object({
-  /** Tool outputs that were replaced by a line saying so. */
-  outputs: count,
-  /** Messages that were dropped, and earlier prompts of which only the start was kept. */
-  messages: count,
-  characters: count,
-  /** Lets the next run cut in the same places. `of` is the whole list's length. */
-  cut: cutSchema.extend({ of: count }).optional(),
-});
-
-export type LeftOut = z.infer<typeof leftOutSchema>;
-export type Cut = z.infer<typeof cutSchema>;
-
-export const toolSpecSchema = z.object({
-  name: z.string(),
-  description: z.string(),
-  /** A JSON Schema. */
-  parameters: z.record(z.string(), z.unknown()),
-});
-
 const memberSchema = z.object({
   name: z.string(),
   model: z.string(),
+  /** How hard the model was asked to reason. */
+  effort: z.string().optional(),
   instructions: z.string(),
+  /** The files that `instructions` draws on. */
+  instructionFiles: z.array(z.string()).optional(),
   /** The tools on offer, as the JSON text of `ToolSpec[]`: history keeps a long text once for all runs. */
   tools: z.string(),
 });
@@ -75,16 +53,13 @@ export const memberStepSchema = stepBase.extend({
   kind: z.literal("member"),
   ...memberSchema.shape,
   task: z.string(),
+  images,
   answer: z.string().nullable(),
   /** On the lead's step, for a replay: the other members, whether or not they were given a task. */
   team: z.array(memberSchema).optional(),
   /** On the lead's step: the command that had to pass after edits. */
   verify: z.string().optional(),
 });
-
-export type MemberStep = z.infer<typeof memberStepSchema>;
-export type MemberRecord = z.infer<typeof memberSchema>;
-export type ToolSpec = z.infer<typeof toolSpecSchema>;
 
 const callSchema = z.object({
   /** Ours: unique in a conversation, and in a form that every provider accepts. */
@@ -141,6 +116,29 @@ const responseSchema = z.object({
   body: z.string().optional(),
 });
 
+/** Where a conversation was cut, as places in its whole list of messages. */
+const cutSchema = z.object({
+  /** The messages before this one are in their short form. */
+  shortened: count,
+  /** Those before this one are dropped, but for the system message and `task`. */
+  dropped: count,
+  /** The task at the time of the cut, which stays whole. */
+  task: count,
+  /** The last dropped message is tool results that no request had carried, and the note in its place has them. */
+  quotes: z.literal(true).optional(),
+});
+
+/** What a request did not carry of the conversation, so that it would fit the window. */
+const leftOutSchema = z.object({
+  /** Tool outputs that were replaced by a line saying so. */
+  outputs: count,
+  /** Messages that were dropped, and earlier prompts of which only the start was kept. */
+  messages: count,
+  characters: count,
+  /** `of` is the whole list's length. */
+  cut: cutSchema.extend({ of: count }).optional(),
+});
+
 /** One attempt at a model request. */
 export const modelStepSchema = stepBase.extend({
   kind: z.literal("model"),
@@ -150,7 +148,8 @@ export const modelStepSchema = stepBase.extend({
   /** The context window in tokens, where it is known. */
   window: count.optional(),
   leftOut: leftOutSchema.optional(),
-  request: requestSchema,
+  /** The bytes that were sent, as evidence. Other agents' logs have none. What the model saw is `contextAt`. */
+  request: requestSchema.optional(),
   /** Absent where the server sent no status. */
   response: responseSchema.optional(),
   /** On a failed attempt: the text that had arrived, and no calls. */
@@ -164,11 +163,14 @@ export const modelStepSchema = stepBase.extend({
   retryWaitMs: count.optional(),
 });
 
-export type ModelStep = z.infer<typeof modelStepSchema>;
-export type Call = z.infer<typeof callSchema>;
-export type Reply = z.infer<typeof replySchema>;
-export type Usage = z.infer<typeof usageSchema>;
-export type SentRequest = z.infer<typeof requestSchema>;
+/** What a call does, in words that hold for any agent's tools. */
+const actionSchema = z.object({
+  kind: z.enum(["read", "search", "edit", "command", "fetch", "delegate", "other"]),
+  /** A path, a pattern, a command or an address. Empty where the call names none. */
+  subject: z.string(),
+  /** The names of the arguments that `subject` is made of. */
+  keys: z.array(z.string()),
+});
 
 const decisionSchema = z.object({
   verdict: z.enum(["allow", "ask", "refuse"]),
@@ -191,10 +193,11 @@ const sourceSchema = z.object({
 /** One tool call. */
 export const toolStepSchema = stepBase.extend({
   kind: z.literal("tool"),
-  /** The `id` of the model's call. Null for `verify`, which ivralo runs of its own accord. */
+  /** The `id` of the model's call. Null where no model asked for it, as for `verify`. */
   callId: z.string().nullable(),
   /** The parsed arguments, or their text where that is not JSON. */
   args: z.unknown(),
+  action: actionSchema,
   decision: decisionSchema.optional(),
   /** The outcome of an `ask` decision. */
   approval: z.object({ answer: z.enum(["once", "session", "no", "nobody"]), waitMs: count }).optional(),
@@ -204,9 +207,14 @@ export const toolStepSchema = stepBase.extend({
   outputBytes: count.optional(),
   /** What the model was given: the failure, if any, and as much of the output as it had room for. */
   shown: z.string(),
+  images,
+  /** The lines of `shown` that the agent wrote itself, such as the failure or a note of a cut. */
+  remarks: z.array(z.string()).optional(),
   /** How many characters of `output` are missing from `shown`. */
   withheld: count.optional(),
   source: sourceSchema.optional(),
+  /** Each line of the output is a number, a tab and that line of `source.file`; or FILE:LINE:TEXT; or a path. */
+  layout: z.enum(["numbered", "matches", "paths"]).optional(),
   /** A unified diff of an edit. */
   diff: z.string().optional(),
   exitCode: z.int().optional(),
@@ -214,14 +222,30 @@ export const toolStepSchema = stepBase.extend({
   confined: z.boolean().optional(),
 });
 
-export type ToolStep = z.infer<typeof toolStepSchema>;
-export type Decision = z.infer<typeof decisionSchema>;
-export type Approval = NonNullable<ToolStep["approval"]>;
-export type Source = z.infer<typeof sourceSchema>;
+/** What the user said in mid-run. It goes into the lead's next request. */
+const userStepSchema = stepBase.extend({ kind: z.literal("user"), text: z.string(), images });
 
-const runId = z.string().regex(/^[0-9a-f]{32}$/);
+/** From here on, the model is given `text` in place of the conversation up to and including a step. */
+const summaryStepSchema = stepBase.extend({
+  kind: z.literal("summary"),
+  text: z.string(),
+  through: z.object({ run: runId, step: count }),
+});
 
-const stepSchema = z.discriminatedUnion("kind", [memberStepSchema, modelStepSchema, toolStepSchema]);
+const stepSchema = z.discriminatedUnion("kind", [
+  memberStepSchema,
+  modelStepSchema,
+  toolStepSchema,
+  userStepSchema,
+  summaryStepSchema,
+]);
+
+/** A file that a run changed. `step` is the call that did it, where that is known. */
+const changeSchema = z.object({
+  path: z.string(),
+  status: z.enum(["added", "modified", "deleted"]),
+  step: count.optional(),
+});
 
 /** One request, and all that the team did for it. */
 export const runSchema = z.object({
@@ -230,21 +254,44 @@ export const runSchema = z.object({
   /** The run whose conversation this one had as its context. */
   follows: runId.nullable(),
   replayOf: runId.nullable(),
+  /** Where a replay left its original: the last step that they share, and in words what was changed. */
+  branch: z.object({ after: count, differences: z.array(z.string()) }).optional(),
+  /** The agent that made the run, where that was not ivralo. */
+  origin: z.object({ agent: z.string(), version: z.string().optional() }).optional(),
   prompt: z.string(),
   startedAt: instant,
   endedAt: instant.nullable(),
   status: z.enum(["running", "ok", "failed", "cancelled", "interrupted"]),
   answer: z.string().nullable(),
   failure: failureSchema.nullable(),
+  /** Absent where they are not known. */
+  changes: z.array(changeSchema).optional(),
   steps: z.array(stepSchema),
 });
 
 export type Run = z.infer<typeof runSchema>;
-export type Step = z.infer<typeof stepSchema>;
 export type Status = Run["status"];
+export type Step = z.infer<typeof stepSchema>;
+export type MemberStep = z.infer<typeof memberStepSchema>;
+export type ModelStep = z.infer<typeof modelStepSchema>;
+export type ToolStep = z.infer<typeof toolStepSchema>;
+export type SummaryStep = z.infer<typeof summaryStepSchema>;
+export type MemberRecord = z.infer<typeof memberSchema>;
+export type ImagePart = z.infer<typeof imageSchema>;
+export type Call = z.infer<typeof callSchema>;
+export type Reply = z.infer<typeof replySchema>;
+export type Usage = z.infer<typeof usageSchema>;
+export type SentRequest = z.infer<typeof requestSchema>;
+export type LeftOut = z.infer<typeof leftOutSchema>;
+export type Cut = z.infer<typeof cutSchema>;
+export type CallAction = z.infer<typeof actionSchema>;
+export type Decision = z.infer<typeof decisionSchema>;
+export type Approval = NonNullable<ToolStep["approval"]>;
+export type Source = z.infer<typeof sourceSchema>;
 
-/** A run with the runs that it follows, oldest first: all that its model could have seen. */
-export interface Thread {
-  run: Run;
-  earlier: Run[];
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
 }

@@ -1,4 +1,5 @@
 // Models and tools that answer from a stored run.
+import { verifyTool } from "../agent/verify.ts";
 import { inReadingOrder } from "../analysis/steps.ts";
 import { CANCELLED, Failed, failureOf } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
@@ -6,6 +7,7 @@ import { chatEncoding } from "../models/providers/chat.ts";
 import { callKey, type CallOf } from "../record/call.ts";
 import { RECORDING_URL } from "../record/request.ts";
 import type { MemberStep, ModelStep, Run, Step, ToolStep } from "../record/schema.ts";
+import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
 import { DELEGATE, delegateTool } from "../tools/delegate.ts";
 import { show } from "../tools/output.ts";
 import type { Caller, Tool, ToolResult } from "../tools/tool.ts";
@@ -18,7 +20,11 @@ export class Recording {
   readonly #requests: Map<number | null, ModelStep[]>;
   readonly #counterparts = new Map<MemberStep, MemberStep | undefined>();
 
+  readonly #steering: { text: string; after: number }[];
+
   constructor(run: Run) {
+    this.#steering = run.steps.filter((step) => step.kind === "user")
+      .map(({ n, text }) => ({ text, after: leadReplies(run.steps.slice(0, n)) }));
     const steps = inReadingOrder(run).map(({ step }) => step);
     const whole = steps.filter(ranToItsEnd);
     this.#tasks = Map.groupBy(steps.filter((step) => step.kind === "member"), ({ member }) => member);
@@ -40,10 +46,20 @@ export class Recording {
     return take(this.#calls.get(callKey(call)), ({ parent }) => parent === own);
   }
 
+  /** What the user had said in mid-run by the time that the lead had had as many replies as in `run`. */
+  takeSteering(run: Run): string[] {
+    const due = this.#steering.filter(({ after }) => after <= leadReplies(run.steps));
+    return this.#steering.splice(0, due.length).map(({ text }) => text);
+  }
+
   /** The model's attempts in a task's counterpart. The list is the caller's to use up. */
   requestsLeft(task: MemberStep): ModelStep[] {
     return this.#requests.get(this.counterpart(task)?.n ?? null) ?? [];
   }
+}
+
+function leadReplies(steps: Step[]): number {
+  return steps.filter(({ kind, parent, failure }) => kind === "model" && parent === 1 && !failure).length;
 }
 
 /** Being cut off is not a tool's or a model's answer. */
@@ -81,10 +97,17 @@ export function recordedModel(id: string, replies: RecordedReply[]): Model {
 }
 
 /** Tools that answer from the record. They are handed no workspace, so they can change nothing. */
-export function recordedTools(recording: Recording, team: { name: string }[]): (task: MemberStep) => Toolbox {
+export function recordedTools(
+  recording: Recording,
+  team: { name: string }[],
+  isParallel: boolean,
+): (task: MemberStep) => Toolbox {
   const delegate = delegateTool(team.map(({ name }) => ({ name, description: "" })));
+  const actions = new Map(
+    [...BUILT_IN_TOOLS, verifyTool, delegate].map(({ spec, action }) => [spec.name, action]),
+  );
   return (task) => ({
-    isParallel: (name) => name === DELEGATE,
+    describe: (name) => ({ action: actions.get(name), parallel: isParallel && name === DELEGATE }),
     prepare(name, args, caller) {
       if (name === DELEGATE) return Promise.resolve({ run: () => delegateAfresh(delegate, args, caller) });
       const step = recording.takeCall(task, { member: task.member, name, args });
@@ -99,9 +122,10 @@ export function recordedTools(recording: Recording, team: { name: string }[]): (
 
 /** The approval and the sandbox are left out: this time nobody was asked, and nothing ran. */
 function recordedOutcome(step: ToolStep, room: number): CallOutcome {
-  const { output, outputBytes, source, diff, exitCode, decision, shown, withheld } = step;
-  const failure = step.failure ? { code: step.failure.code, message: step.failure.message } : undefined;
-  const result = { output, outputBytes, source, diff, exitCode, decision, failure };
+  const { output, outputBytes, images, remarks, source, layout, diff, exitCode, decision, shown, withheld } =
+    step;
+  const failure = step.failure ? { ...step.failure, from: undefined } : undefined;
+  const result = { output, outputBytes, images, remarks, source, layout, diff, exitCode, decision, failure };
   // Another model may have a smaller window.
   const stillFits = output.length - (withheld ?? 0) <= room;
   return { ...result, ...stillFits ? { shown, withheld } : show(result, room) };

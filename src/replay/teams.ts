@@ -24,21 +24,34 @@ export function liveTeam(
   connect: (id: string) => Promise<Model>,
   limits: Limits,
 ): Team {
-  const toolbox = recordedTools(new Recording(run), members.slice(1));
-  return { members, model: (task) => connect(task.model), toolbox, verify: leadOf(run).verify, limits };
+  return {
+    ...recordedTeam(run, new Recording(run), members, true),
+    model: (task) => connect(task.model),
+    limits,
+  };
 }
 
 /** Recorded models and tools. Members take turns, so that every replay has the same steps in the same order. */
 export function offlineTeam(run: Run): Team {
   const recording = new Recording(run);
-  const members = membersOf(run);
-  const toolbox = recordedTools(recording, members.slice(1));
+  return {
+    ...recordedTeam(run, recording, membersOf(run), false),
+    model: (task) => Promise.resolve(recordedModel(task.model, recording.requestsLeft(task))),
+    limits: recordedLimits(recording),
+  };
+}
+
+function recordedTeam(
+  run: Run,
+  recording: Recording,
+  members: Member[],
+  isParallel: boolean,
+): Omit<Team, "model" | "limits"> {
   return {
     members,
-    model: (task) => Promise.resolve(recordedModel(task.model, recording.requestsLeft(task))),
-    toolbox: (task) => ({ ...toolbox(task), isParallel: () => false }),
+    toolbox: recordedTools(recording, members.slice(1), isParallel),
     verify: leadOf(run).verify,
-    limits: recordedLimits(recording),
+    steering: (replay) => recording.takeSteering(replay),
   };
 }
 

@@ -48,7 +48,7 @@ export class PowerShell implements Shell {
       stdout: "piped",
       stderr: "piped",
     }).spawn();
-    const output = new KeptOutput();
+    const output = new KeptOutput(undefined, options.onOutput);
     const reading = [child.stdout, child.stderr].map(async (stream) => {
       for await (const chunk of stream) output.add(chunk);
     });

@@ -1,4 +1,4 @@
-import { Alarm } from "../base/time.ts";
+import { Timeout } from "../base/time.ts";
 import type { Confinement } from "../policy/action.ts";
 import type { Environment } from "../settings/folders.ts";
 
@@ -6,6 +6,8 @@ export interface CommandOptions {
   timeoutMs: number;
   network: boolean;
   signal: AbortSignal;
+  /** Hears the last whole lines of the output, a few times a second while there are new ones. */
+  onOutput?: (tail: string) => void;
 }
 
 export interface CommandResult {
@@ -51,11 +53,11 @@ export function deadline({ timeoutMs, signal }: CommandOptions, stop: () => void
     stop();
   };
   const cancel = stopFor("cancel");
-  const alarm = new Alarm(timeoutMs, stopFor("timeout"));
+  const timeout = new Timeout(timeoutMs, stopFor("timeout"));
   signal.addEventListener("abort", cancel);
   const limit: Deadline = {
     [Symbol.dispose](): void {
-      alarm.stop();
+      timeout.stop();
       signal.removeEventListener("abort", cancel);
     },
   };

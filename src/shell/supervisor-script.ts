@@ -51,7 +51,7 @@ __run() {
 __signal() {
   __reached=
   [ "$__running" ] && kill -s "$1" -- "-$__running" && __reached=1
-  # The leaders of these groups have ended. A process with such an id is a stranger, and so is its group.
+  # The leaders of these groups have ended. If one seems alive, its PID has been reused.
   for __group in $__groups; do
     kill -s 0 "$__group" || { kill -s "$1" -- "-$__group" && __reached=1; }
   done

@@ -1,6 +1,6 @@
 import { joinBytes } from "../base/bytes.ts";
 import { attempt, Failed } from "../base/errors.ts";
-import { Alarm } from "../base/time.ts";
+import { Timeout } from "../base/time.ts";
 import type { Environment } from "../settings/folders.ts";
 import { KeptOutput } from "./kept-output.ts";
 import type { Programs } from "./programs.ts";
@@ -18,12 +18,6 @@ const START_MS = 10_000;
 const STOP_MS = 2000;
 const KILLED = 137;
 
-/**
- * A process that outlives its command could write into the next one's output, so each command has a pipe of
- * its own, and a fresh shell. One that starts nothing but a reader of files is spared the cost of both.
- */
-const LEAVES_NOTHING = /^(cat|head|tail|ls|wc|grep)( [^\n;&|<>()`$]*)?$/;
-
 /** A long-lived shell that runs commands one at a time, each in a process group of its own. */
 export class Supervisor {
   /** False once it has ended, or was told to. */
@@ -37,10 +31,10 @@ export class Supervisor {
 
   static async start(root: string, programs: Programs, launch: Launch): Promise<Supervisor> {
     const supervisor = new Supervisor(programs, launch);
-    const alarm = new Alarm(START_MS, () => supervisor.stop());
+    const timeout = new Timeout(START_MS, () => supervisor.stop());
     const path = launch.environment.PATH ?? programs.path;
     const { note } = await supervisor.#exchange((token) => supervisorScript(token, root, path));
-    alarm.stop();
+    timeout.stop();
     if (note === READY) return supervisor;
     const complaint = await new Response(supervisor.#child.stderr).text();
     throw new Failed("UNAVAILABLE", `The shell did not start: ${complaint.trim() || "it did not answer"}`);
@@ -66,14 +60,12 @@ export class Supervisor {
   /** A command that has to be stopped takes the supervisor with it, and all that it started. */
   async run(command: string, options: CommandOptions): Promise<Omit<CommandResult, "confined">> {
     using limit = deadline(options, () => this.stop());
-    const isPiped = !LEAVES_NOTHING.test(command);
-    if (isPiped && !this.#hasPipe) this.#renewPipe();
-    const job = isPiped
-      ? `${quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`)} >&3`
-      : quoted(`exec ${command}`);
-    const { output, note } = await this.#exchange((token) => `__run ${token} ${job}`);
+    // A process that outlives its command could write into the next one's output, so each has a pipe of its own.
+    if (!this.#hasPipe) this.#renewPipe();
+    const job = quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`);
+    const { output, note } = await this.#exchange((token) => `__run ${token} ${job} >&3`, options.onOutput);
     // The next command's pipe is made while the model thinks.
-    if (isPiped) this.#renewPipe();
+    this.#renewPipe();
     return { ...output.result(), exitCode: note ? Number(note) : KILLED, stoppedBy: limit.stoppedBy };
   }
 
@@ -82,8 +74,8 @@ export class Supervisor {
     this.isAlive = false;
     this.#input.close().catch(() => {});
     // A command may have frozen the shell.
-    const alarm = new Alarm(STOP_MS, () => attempt(() => Deno.kill(-this.#child.pid, "SIGKILL")));
-    const ended = this.#ended.then(() => alarm.stop());
+    const timeout = new Timeout(STOP_MS, () => attempt(() => Deno.kill(-this.#child.pid, "SIGKILL")));
+    const ended = this.#ended.then(() => timeout.stop());
     if (this.#hasPipe) await ended;
   }
 
@@ -93,8 +85,11 @@ export class Supervisor {
   }
 
   /** Sends a script, and reads up to its closing mark. There is no note if the shell ends before that. */
-  #exchange(script: (token: string) => string): Promise<{ output: KeptOutput; note?: string }> {
-    const [token, output] = [crypto.randomUUID(), new KeptOutput()];
+  #exchange(
+    script: (token: string) => string,
+    onOutput?: CommandOptions["onOutput"],
+  ): Promise<{ output: KeptOutput; note?: string }> {
+    const [token, output] = [crypto.randomUUID(), new KeptOutput(undefined, onOutput)];
     let hasStarted = false;
     return new Promise((resolve) => {
       const end = (note?: string): void => {

@@ -1,5 +1,6 @@
 // Packs any JSON value for storage. Each long string is lifted out and stored once under its hash,
 // wherever it stands: as a tool's output, in the requests that carry it, or in another run.
+import { type Bytes, joinBytes } from "../base/bytes.ts";
 import { batches, CorruptionError, type Query, sql } from "./engine.ts";
 
 const LONG_TEXT = 256;
@@ -20,9 +21,7 @@ async function transform(bytes: Bytes, stream: CompressionStream | Decompression
   Promise.all([writer.write(bytes), writer.close()]).catch(() => {});
   const chunks: Bytes[] = [];
   for (let chunk; (chunk = (await reader.read()).value);) chunks.push(chunk);
-  const whole = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
-  chunks.reduce((offset, chunk) => (whole.set(chunk, offset), offset + chunk.length), 0);
-  return whole;
+  return joinBytes(chunks);
 }
 
 export function compress(bytes: Bytes): Promise<Bytes> {
@@ -103,8 +102,6 @@ export async function unpack<T>(packed: Packed, texts: Map<string, string>): Pro
   }
   return root.value;
 }
-
-export type Bytes = Uint8Array<ArrayBuffer>;
 
 /** A value as `codec.ts` packs it. */
 export interface Packed {

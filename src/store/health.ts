@@ -1,3 +1,4 @@
+import { sleep } from "../base/time.ts";
 import { CorruptionError, type Engine, guarded, sql } from "./engine.ts";
 import type { History } from "./history.ts";
 import { storedFormat } from "./migrations.ts";
@@ -49,7 +50,7 @@ async function readsToTheEnd(history: History, deadline: number): Promise<boolea
     if (!last) return true;
     after = last.seq;
     // SQLite never waits, so the checks that run beside this one get their turn here.
-    await new Promise((resolve) => setTimeout(resolve));
+    await sleep(0);
   }
   return false;
 }

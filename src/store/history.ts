@@ -1,6 +1,7 @@
 import type { RunWriter } from "../record/recorder.ts";
-import type { Run, Thread } from "../record/schema.ts";
+import type { Run } from "../record/schema.ts";
 import type { RunSummary, SessionSummary } from "../record/summary.ts";
+import type { Thread } from "../record/thread.ts";
 import { type Packed, type Texts, unpackRows } from "./codec.ts";
 import { CorruptionError, type Engine, guarded, type Sql, sql } from "./engine.ts";
 import { FORMAT_VERSION, migrate, storedFormat } from "./migrations.ts";
@@ -13,7 +14,7 @@ import {
   SUMMARY_COLUMNS,
   type SummaryRow,
 } from "./rows.ts";
-import { HistoryWriter } from "./writer.ts";
+import { HistoryWriter, successorOf } from "./writer.ts";
 
 export interface RunFilter {
   /** Every session where it is absent. */
@@ -46,8 +47,14 @@ export class History {
     await engine.close();
   }
 
-  writer(): RunWriter {
-    return new HistoryWriter(this.engine);
+  /** A run that `continues` its session is refused where another has gone on from the same place. */
+  writer(continues = false): RunWriter {
+    return new HistoryWriter(this.engine, continues);
+  }
+
+  /** The run of a session that went on from the run `id`, or with no `id` the session's first. */
+  async successor(session: string, id: string | null): Promise<Run | undefined> {
+    return (await this.#select(successorOf(this.engine.scope, session, id)))[0]?.run;
   }
 
   /** Newest first. */

@@ -1,7 +1,7 @@
 import { Failed } from "../base/errors.ts";
 import { CorruptionError, type Engine, type Query, Sql, sql } from "./engine.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const FIND_FORMAT_TABLE = {
   sqlite: sql`select 1 from sqlite_schema where name = 'ivralo_format'`,
@@ -44,9 +44,10 @@ function migrations(kind: Engine["kind"]): string[][] {
   const cost = `cost_usd double precision not null default 0,
     unpriced integer not null default 0,
     local integer not null default 0`;
-  return [[
-    "create table ivralo_format (version integer not null)",
-    `create table ivralo_sessions (
+  return [
+    [
+      "create table ivralo_format (version integer not null)",
+      `create table ivralo_sessions (
       scope ${code} not null,
       name ${code} not null,
       runs integer not null,
@@ -54,8 +55,8 @@ function migrations(kind: Engine["kind"]): string[][] {
       ${cost},
       primary key (scope, name)
     )`,
-    "create index ivralo_sessions_by_use on ivralo_sessions (scope, last_run)",
-    `create table ivralo_runs (
+      "create index ivralo_sessions_by_use on ivralo_sessions (scope, last_run)",
+      `create table ivralo_runs (
       seq ${serial},
       id ${code} not null unique,
       scope ${code} not null,
@@ -70,21 +71,23 @@ function migrations(kind: Engine["kind"]): string[][] {
       step_texts text not null default '',
       steps ${bytes}
     )`,
-    "create index ivralo_runs_by_scope on ivralo_runs (scope, seq)",
-    "create index ivralo_runs_by_session on ivralo_runs (scope, session, seq)",
-    "create index ivralo_failures_by_scope on ivralo_runs (scope, seq) where status in ('failed', 'running')",
-    `create index ivralo_failures_by_session on ivralo_runs (scope, session, seq)
+      "create index ivralo_runs_by_scope on ivralo_runs (scope, seq)",
+      "create index ivralo_runs_by_session on ivralo_runs (scope, session, seq)",
+      "create index ivralo_failures_by_scope on ivralo_runs (scope, seq) where status in ('failed', 'running')",
+      `create index ivralo_failures_by_session on ivralo_runs (scope, session, seq)
       where status in ('failed', 'running')`,
-    `create table ivralo_steps (
+      `create table ivralo_steps (
       run integer not null references ivralo_runs on delete cascade,
       n integer not null,
       texts text not null,
       detail ${bytes} not null,
       primary key (run, n)
     )`,
-    `create table ivralo_texts (key ${code} primary key, body ${bytes} not null)`,
-    ...kind === "postgres"
-      ? ["create table ivralo_heartbeats (run text primary key, at timestamptz not null)"]
-      : [],
-  ]];
+      `create table ivralo_texts (key ${code} primary key, body ${bytes} not null)`,
+      ...kind === "postgres"
+        ? ["create table ivralo_heartbeats (run text primary key, at timestamptz not null)"]
+        : [],
+    ], // Format 2 has the same tables. Its steps say more, and `upgradeStep` reads the older ones.
+    [],
+  ];
 }

@@ -1,8 +1,10 @@
 // From a run to its row, and back. docs/history.md describes each column.
+import type { Bytes } from "../base/bytes.ts";
 import { markInterrupted } from "../record/recorder.ts";
-import type { Run, Status, Step } from "../record/schema.ts";
-import { type Cost, type RunSummary, summarise, type Totals } from "../record/summary.ts";
-import { type Bytes, type Packed, type Texts, unpackRows } from "./codec.ts";
+import type { Run, Status } from "../record/schema.ts";
+import { type Cost, type RunSummary, summarise, type Totals, totalsOf } from "../record/summary.ts";
+import { type StoredStep, upgradeStep } from "../record/upgrade.ts";
+import { type Packed, type Texts, unpackRows } from "./codec.ts";
 import { CorruptionError, type Engine, sql } from "./engine.ts";
 
 export interface CostColumns {
@@ -34,12 +36,13 @@ export const SUMMARY_COLUMNS =
 
 /** What a summary holds beyond the columns of its row. */
 export type Detail =
-  & Pick<Run, "follows" | "prompt" | "endedAt" | "answer" | "failure">
+  & Omit<Run, "id" | "session" | "replayOf" | "status" | "startedAt" | "steps">
   & Pick<Totals, "members" | "tokens" | "failures">;
 
 export function detailOf(run: Run): Detail {
-  const { follows, prompt, endedAt, answer, failure, totals: { members, tokens, failures } } = summarise(run);
-  return { follows, prompt, endedAt, answer, failure, members, tokens, failures };
+  const { follows, branch, origin, prompt, endedAt, answer, failure, changes } = run;
+  const { members, tokens, failures } = totalsOf(run);
+  return { follows, branch, origin, prompt, endedAt, answer, failure, changes, members, tokens, failures };
 }
 
 export function costIn({ cost_usd, unpriced, local }: CostColumns): Cost {
@@ -85,7 +88,7 @@ export class RunReader {
       if (!detail) throw new CorruptionError("a run's steps are missing");
       return { texts, detail };
     });
-    const steps = await this.#unpack<Step[]>(packed);
+    const steps = await this.#unpack<StoredStep[]>(packed);
     return (await this.#storedSummaries(rows)).map((summary, i) => withSteps(summary, steps[i]!));
   }
 
@@ -100,7 +103,7 @@ export class RunReader {
     if (rows[0]?.status !== "running") return (await this.#endedRuns(rows))[0];
 
     const [summary] = await this.#storedSummaries(rows);
-    const run = withSteps(summary!, await this.#unpack<Step>(stepRows));
+    const run = withSteps(summary!, await this.#unpack<StoredStep>(stepRows));
     if (!isHeld) markInterrupted(run);
     return run;
   }
@@ -110,7 +113,7 @@ export class RunReader {
   }
 }
 
-function withSteps({ totals: _totals, ...fields }: RunSummary, steps: Step[]): Run {
+function withSteps({ totals: _totals, ...fields }: RunSummary, steps: StoredStep[]): Run {
   if (steps.some(({ n }, i) => n !== i + 1)) throw new CorruptionError("a run's steps are out of order");
-  return { ...fields, steps };
+  return { ...fields, steps: steps.map(upgradeStep) };
 }

@@ -1,20 +1,15 @@
 // History's part of the index: what was asked, answered, called and returned in each run.
 import type { DatabaseSync } from "node:sqlite";
-import { lineEnd, lineNumber, lineStart } from "../base/text.ts";
+import { lineEnd, lineNumber, lineStart, slice } from "../base/text.ts";
 import type { Yield } from "../base/time.ts";
 import type { Run } from "../record/schema.ts";
 import { entryRemover, inBatches, PLACE_BITS, withIndex } from "../workspace/index/database.ts";
 import { type Mark, marksIn, matchExpression, type Query, termMaker } from "../workspace/index/words.ts";
+import type { History } from "./history.ts";
 
 const RUNS_AT_ONCE = 50;
 const BEFORE_MATCH = 40;
 const MAX_EXCERPT_LENGTH = 300;
-
-/** What the index needs of history. */
-interface RunSource {
-  run(id: string): Promise<Run | undefined>;
-  runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]>;
-}
 
 interface RunSearch {
   query: Query;
@@ -29,7 +24,7 @@ type Match = { id: string; first: number; count: number };
 /** The runs in which one text holds every word of the query, newest first. */
 export function searchRuns(
   root: string,
-  history: RunSource,
+  history: History,
   search: RunSearch,
   yieldTurn: Yield,
 ): Promise<Hit[]> {
@@ -53,7 +48,7 @@ export function searchRuns(
   });
 }
 
-async function refresh(db: DatabaseSync, history: RunSource, yieldTurn: Yield): Promise<void> {
+async function refresh(db: DatabaseSync, history: History, yieldTurn: Yield): Promise<void> {
   let last = db.prepare("select seq, id from runs order by seq desc limit 1").get() as Row | undefined;
   const [same] = last ? await history.runsAfter(last.seq - 1, 1) : [];
   if (last && (same?.seq !== last.seq || same.run.id !== last.id)) {
@@ -102,7 +97,7 @@ function bestLine({ text, ...where }: RunText, query: Query): Omit<Hit, "run" | 
   const from = Math.max(lineStart(text, first), first - BEFORE_MATCH);
   const to = Math.min(lineEnd(text, first), from + MAX_EXCERPT_LENGTH);
   const [head, tail] = [from > lineStart(text, first) ? "…" : "", to < lineEnd(text, first) ? "…" : ""];
-  const excerpt = (head + text.slice(from, to).trim() + tail).toWellFormed();
+  const excerpt = head + slice(text, from, to).trim() + tail;
   const marks = [...marksIn(excerpt, query)].map(({ start, end }): [number, number] => [start, end]);
   return { ...where, line: lineNumber(text, first), excerpt, marks };
 }
@@ -134,13 +129,14 @@ export function runTexts(run: Run): RunText[] {
     { part: "failure", text: run.failure ? `${run.failure.code}: ${run.failure.message}` : "" },
   ];
   for (const call of run.steps) {
+    if (call.kind === "user") texts.push({ part: "prompt", text: call.text });
     if (call.kind !== "tool") continue;
-    const { n, name: tool, args, output, failure } = call;
+    const { n, name: tool, action, args, output, failure } = call;
     const values = typeof args === "object" && args !== null ? Object.values(args) : [args];
     const given = values.map((value) => typeof value === "object" ? JSON.stringify(value) : String(value));
     const step = { n, tool };
     texts.push(
-      { part: tool === "shell" ? "command" : "arguments", step, text: given.join("\n") },
+      { part: action.kind === "command" ? "command" : "arguments", step, text: given.join("\n") },
       { part: "output", step, text: output },
       { part: "failure", step, text: failure ? `${failure.code}: ${failure.message}` : "" },
     );

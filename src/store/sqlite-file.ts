@@ -2,6 +2,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { attempt, Failed, failureOf, UsageError } from "../base/errors.ts";
 import { dirname } from "../base/path.ts";
+import { sleep } from "../base/time.ts";
 import { entryAt } from "../workspace/paths.ts";
 import { CorruptionError } from "./engine.ts";
 
@@ -45,7 +46,7 @@ export async function connectToWrite(path: string, reading: Connection): Promise
       // A change of journal does not wait its turn as other writes do, and any open connection is in its way.
       database.close();
       if (!BUSY.test(failureOf(error).message) || Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, Math.random() * 20));
+      await sleep(Math.random() * 20);
     }
   }
 }

@@ -3,7 +3,7 @@ import type { RunWriter } from "../record/recorder.ts";
 import type { Run, Step } from "../record/schema.ts";
 import { type Cost, costOf } from "../record/summary.ts";
 import { compress, type Lifted, Packer, storeTexts } from "./codec.ts";
-import { type Engine, guarded, type Query, type Release, sql } from "./engine.ts";
+import { type Engine, guarded, type Query, type Release, type Sql, sql } from "./engine.ts";
 import { detailOf } from "./rows.ts";
 
 /** Writes one run to history, a transaction at a time. */
@@ -16,7 +16,7 @@ export class HistoryWriter implements RunWriter {
   #session = "";
   #release: Release | undefined;
 
-  constructor(private engine: Engine) {}
+  constructor(private engine: Engine, private continues: boolean) {}
 
   begin(run: Run): Promise<void> {
     const { scope } = this.engine;
@@ -24,6 +24,12 @@ export class HistoryWriter implements RunWriter {
     this.#session = session;
     return this.#write(() => this.#packer.pack(detailOf(run)), async (query, { texts, detail }) => {
       const follows = await seqFollowed(query, run);
+      if (this.continues) {
+        const [rival] = await query<{ id: string }>(
+          sql`select id from ivralo_runs where ${successorOf(scope, session, run.follows)}`,
+        );
+        if (rival) throw sessionBusy({ id: rival.id, session });
+      }
       this.#release = await this.engine.hold(id, query);
       const values = [id, scope, session, follows, replayOf, status, startedAt, texts, detail];
       const [row] = await query<{ seq: number }>(sql`
@@ -104,4 +110,19 @@ async function seqFollowed(query: Query, { follows, replayOf }: Run): Promise<nu
   // A replay may follow a run that is only in an export.
   if (row || replayOf) return row?.seq ?? null;
   throw new Failed("CONFLICT", "This conversation has been pruned from history. Start a new one.");
+}
+
+export function sessionBusy({ id, session }: Pick<Run, "id" | "session">): Failed {
+  return new Failed(
+    "CONFLICT",
+    `Run ${id.slice(0, 8)} is going on in the session "${session}", so nothing was started. ` +
+      "Try again once it has ended, or name another session with -s.",
+  );
+}
+
+/** The condition for `History.successor`. */
+export function successorOf(scope: string, session: string, id: string | null): Sql {
+  const seq = sql`(select seq from ivralo_runs where id = ${id})`;
+  return sql`scope = ${scope} and session = ${session} and replay_of is null
+    ${id === null ? sql`` : sql`and seq > ${seq} and follows = ${seq}`} order by seq limit 1`;
 }

@@ -2,6 +2,7 @@ import { failureOf } from "../base/errors.ts";
 import type { Observer } from "../record/recorder.ts";
 import { type Redactor, redactor } from "../record/redact.ts";
 import type { Run, Step } from "../record/schema.ts";
+import type { Thread } from "../record/thread.ts";
 import type { Settings } from "../settings/settings.ts";
 import { shortId } from "../views/format.ts";
 import { type Collector, openCollector } from "./collector.ts";
@@ -18,8 +19,8 @@ export class SpanSender {
   /** The first thing that went wrong. */
   problem: string | undefined;
   readonly #waiting: Part[] = [];
-  /** Redacted and in their places, since a request is rebuilt from those before it. */
-  readonly #steps: Step[] = [];
+  /** The redacted copy of the run so far, from which a request's messages are read. */
+  #thread: Thread | undefined;
   readonly #earlier: Run[];
   #sending: Promise<void> | undefined;
 
@@ -47,15 +48,17 @@ export class SpanSender {
   }
 
   async #send(run: Run, parts: Part[]): Promise<void> {
-    const { steps, ...fields } = this.redact({
-      ...run,
-      steps: parts.filter((part) => part !== "team"),
-    });
-    for (const step of steps) this.#steps[step.n - 1] = step;
-    const thread = { run: { ...fields, steps: this.#steps }, earlier: this.#earlier };
+    const copied = this.#thread?.run.steps ?? [];
+    const due = new Set([...run.steps.slice(copied.length), ...parts.filter((part) => part !== "team")]);
+    const copy = this.redact({ ...run, steps: [...due] });
+    for (const step of copy.steps) copied[step.n - 1] = step;
+    const thread = this.#thread ??= { run: copy, earlier: this.#earlier };
+    thread.run = { ...copy, steps: copied };
     for (let start = 0; start < parts.length; start += SPANS_PER_REQUEST) {
       const spans = parts.slice(start, start + SPANS_PER_REQUEST)
-        .map((part) => part === "team" ? teamSpan(thread.run) : stepSpan(thread, this.#steps[part.n - 1]!));
+        .map((part) =>
+          part === "team" ? teamSpan(thread.run) : stepSpan(thread, thread.run.steps[part.n - 1]!)
+        );
       await this.collector.send(spans);
     }
   }
@@ -64,19 +67,23 @@ export class SpanSender {
 /** With the time that the SDK takes to load, a dead collector costs a run less than a second. */
 const LAST_WAIT_MS = 700;
 
+export interface Tracing extends AsyncDisposable {
+  observer: Observer;
+}
+
 /** Sends each step's span as the step ends. Disposing of it waits briefly for the rest. */
 export async function traceLive(
   { variables, secrets }: Settings,
   earlier: Run[],
   warn: (text: string) => void,
-): Promise<{ observer: Observer } & AsyncDisposable | undefined> {
+): Promise<Tracing | undefined> {
   const destination = destinationOf(variables);
   if (!destination) return undefined;
   const sender = new SpanSender(await openCollector(destination), redactor(secrets), earlier);
-  let runId = "";
+  let run: Run;
   return {
-    observer(event, run) {
-      runId = run.id;
+    observer(event) {
+      if (event.type === "run_began") run = event.run;
       if (event.type === "step_ended") sender.add(run, [event.step]);
       if (event.type === "run_ended") sender.add(run, ["team"]);
     },
@@ -86,7 +93,9 @@ export async function traceLive(
         new Promise((resolve) => setTimeout(resolve, LAST_WAIT_MS, true)),
       ]);
       const problem = sender.problem ?? (isLate && `The collector at ${destination.place} is down or slow.`);
-      if (problem) warn(`${problem} \`ivralo trace ${shortId(runId)} --otel\` sends this run's spans again.`);
+      if (problem) {
+        warn(`${problem} \`ivralo trace ${shortId(run.id)} --otel\` sends this run's spans again.`);
+      }
     },
   };
 }

@@ -1,11 +1,13 @@
 // The record as spans: by the GenAI conventions, with the OpenInference attributes that Phoenix needs.
 import { type Attributes, SpanKind } from "@opentelemetry/api";
 import type { Failure } from "../base/errors.ts";
-import { requestMessages } from "../record/request.ts";
-import type { MemberStep, ModelStep, Reply, Run, Step, Thread, ToolStep, Usage } from "../record/schema.ts";
+import { slice } from "../base/text.ts";
+import { contextAt } from "../record/context.ts";
+import type { MemberStep, ModelStep, Reply, Run, Step, ToolStep, Usage } from "../record/schema.ts";
 import { lastMoment } from "../record/summary.ts";
+import type { Thread } from "../record/thread.ts";
 import { plural } from "../views/format.ts";
-import { messageWords } from "../views/message-words.ts";
+import { type MessageWords, messageWords } from "../views/words.ts";
 
 export interface SpanData {
   traceId: string;
@@ -92,6 +94,16 @@ function operationOf(thread: Thread, step: Step): Operation {
       return modelOperation(thread, step);
     case "tool":
       return toolOperation(step);
+    case "user":
+    case "summary":
+      return {
+        operation: "message",
+        subject: step.kind,
+        phoenixKind: "CHAIN",
+        input: step.text,
+        output: "",
+        attributes: {},
+      };
   }
 }
 
@@ -110,14 +122,14 @@ function memberOperation({ name, model, task, answer }: MemberStep): Operation {
 function modelOperation(thread: Thread, step: ModelStep): Operation {
   const { request, response, reply, usage, cost } = step;
   const [provider, model] = splitModelId(step.name);
-  const sent = requestMessages(thread, request);
+  const sent = contextAt(thread, step).flatMap((message) => messageWords(message, step.name));
   const finish = reply && finishReason(reply, step.failure !== null);
   const calls = reply?.calls.map((call) => `${call.name} ${call.arguments}`) ?? [];
   return {
     operation: "chat",
     subject: model,
     phoenixKind: "LLM",
-    input: messageWords(sent.at(-1)).text,
+    input: sent.at(-1)?.text ?? "",
     output: [reply?.text ?? response?.body, ...calls].filter(Boolean).join("\n"),
     attributes: {
       "gen_ai.provider.name": provider,
@@ -128,7 +140,7 @@ function modelOperation(thread: Thread, step: ModelStep): Operation {
       "llm.provider": provider,
       "llm.model_name": model,
       "llm.cost.total": typeof cost === "number" ? cost : undefined,
-      "server.address": URL.parse(request.url)?.hostname,
+      "server.address": URL.parse(request?.url ?? "")?.hostname,
       "http.response.status_code": response?.status,
       "ivralo.attempt": step.attempt,
       "ivralo.request_id": response?.requestId,
@@ -187,10 +199,10 @@ const MAX_MESSAGE_LENGTH = 8000;
 /** Each request repeats the conversation, so whole ones would grow with the square of a run's length. */
 const MAX_CONVERSATION_LENGTH = 64_000;
 
-export function bounded(text: string, longest = MAX_TEXT_LENGTH): string {
+function bounded(text: string, longest = MAX_TEXT_LENGTH): string {
   if (text.length <= longest) return text.toWellFormed();
   const gap = `\n[${plural(text.length - longest, "character")} left out of this span]\n`;
-  return (text.slice(0, longest / 2) + gap + text.slice(-longest / 2)).toWellFormed();
+  return (slice(text, 0, longest / 2) + gap + slice(text, text.length - longest / 2)).toWellFormed();
 }
 
 function textMessage(role: string, text: string): object {
@@ -198,10 +210,10 @@ function textMessage(role: string, text: string): object {
 }
 
 /** As many of a request's latest messages as fit. One JSON text, since a span holds few attributes. */
-export function inputMessages(sent: unknown[]): string {
+function inputMessages(sent: MessageWords[]): string {
   const kept: string[] = [];
   for (let room = MAX_CONVERSATION_LENGTH; room > 0 && kept.length < sent.length;) {
-    const { role, text } = messageWords(sent[sent.length - 1 - kept.length]);
+    const { role, text } = sent[sent.length - 1 - kept.length]!;
     const message = JSON.stringify(textMessage(role, text));
     kept.push(message);
     room -= message.length;
@@ -213,13 +225,13 @@ export function inputMessages(sent: unknown[]): string {
   return `[${kept.reverse().join(",")}]`;
 }
 
-export function finishReason({ cutOff, calls }: Reply, hasFailed: boolean): string {
+function finishReason({ cutOff, calls }: Reply, hasFailed: boolean): string {
   if (hasFailed) return "error";
   if (cutOff) return "length";
   return calls.length > 0 ? "tool_call" : "stop";
 }
 
-export function outputMessages({ text, reasoning, calls }: Reply, finish_reason: string): string {
+function outputMessages({ text, reasoning, calls }: Reply, finish_reason: string): string {
   const parts = [
     ...reasoning ? [{ type: "reasoning", content: bounded(reasoning) }] : [],
     ...text ? [{ type: "text", content: bounded(text) }] : [],

@@ -31,7 +31,7 @@ export async function rewrite(path: string, content: string, context: ToolContex
     : { path, file: workspacePath(context.root, path) };
   const { file, old }: Target = target;
   const before = old?.text ?? "";
-  const { unread } = knownOf(file, context.seen);
+  const { unread } = knownOf(file, context.fileCalls);
   if (before && unread) throw notRead(file, unread);
   // A file with no line end has no style to keep.
   const insert = (before.includes("\n") ? withLf(content) : content).toWellFormed();
@@ -53,10 +53,10 @@ export async function replace(path: string, edit: Edit, context: ToolContext): P
   return change(target, splices, `Edited ${file} ${place}.`);
 }
 
-async function read(path: string, { root, seen }: ToolContext): Promise<Required<Target>> {
+async function read(path: string, { root, fileCalls }: ToolContext): Promise<Required<Target>> {
   const file = workspacePath(root, path);
   const old = readTextFile(path, file);
-  const { hash } = knownOf(file, seen);
+  const { hash } = knownOf(file, fileCalls);
   if (hash && hash !== await sha256(old.bytes)) throw changedSince(file, "you read it");
   return { path, file, old };
 }
@@ -111,7 +111,9 @@ function notRead(file: string, line: number): Failed {
 }
 
 function changedSince(file: string, when: string): Failed {
-  return new Failed("CONFLICT", `${file} has changed since ${when}. Read it again, then redo your change.`);
+  return new Failed("CONFLICT", `${file} has changed since ${when}. Read it again, then redo your change.`, {
+    stale: true,
+  });
 }
 
 function maskRefused(): Failed {
@@ -129,10 +131,10 @@ interface Known {
   unread?: number;
 }
 
-export function knownOf(file: string, seen: Caller["seen"]): Known {
+export function knownOf(file: string, fileCalls: Caller["fileCalls"]): Known {
   let hash: string | undefined;
   let pages: Source[] = [];
-  for (const { name, source } of seen) {
+  for (const { name, source } of fileCalls) {
     if (source?.file !== file) continue;
     // An edit shows nothing new, and moves the lines of the pages that were read.
     if (name === "edit_file") pages = firstUnread(pages) ? [] : pages;

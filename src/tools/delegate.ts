@@ -6,6 +6,7 @@ export const DELEGATE = "delegate";
 export function delegateTool(members: { name: string; description: string }[]): Tool<Caller> {
   return defineTool({
     name: DELEGATE,
+    action: { kind: "delegate", keys: ["member", "task"] },
     description: "Give a large, separate task to a member, who sees nothing but the task. Members: " +
       members.map(({ name, description }) => `${name} (${description})`).join(", ") + ".",
     input: {

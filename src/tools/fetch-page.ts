@@ -1,4 +1,5 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { joinBytes } from "../base/bytes.ts";
 import { Failed, type FailureCode, fetchCause } from "../base/errors.ts";
 
 const MAX_REDIRECTS = 10;
@@ -62,7 +63,7 @@ async function limited(body: Response["body"], url: URL): Promise<Uint8Array<Arr
     if ((size += chunk.length) <= MAX_PAGE_BYTES) continue;
     throw new Failed("RESOURCE_EXHAUSTED", `${url} is over 8 MiB. Look for a smaller page.`);
   }
-  return new Blob(chunks).bytes();
+  return joinBytes(chunks);
 }
 
 function explained(error: unknown, url: URL, timeoutMs: number): unknown {

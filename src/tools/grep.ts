@@ -9,6 +9,7 @@ const MAX_NAMED = 3;
 
 export const grep = defineTool({
   name: "grep",
+  action: { kind: "search", keys: ["pattern"] },
   description: "Find lines in the project's files, as file:line:text.",
   input: {
     pattern: {
@@ -39,16 +40,16 @@ async function matchingLines(pattern: string, scope: Scope, room: number): Promi
   const { matches, slow, unread, foreign } = found;
   const page = new Page(room);
   matches.slice(0, MAX_MATCHES).every(({ file, line, text }) => page.add(`${file}:${line}:${text}`));
-  const output = page.text(
+  const result = page.result(
     page.lines.length < matches.length && "There are more matches. Narrow the pattern, the path or the glob.",
     matches.length + slow.length === 0 && noMatches(pattern, found.hasFiles),
     unread.length > 0 && `Too large or not readable: ${some(unread)}.`,
     foreign.length > 0 && `Only ASCII can be found in files that are not UTF-8: ${some(foreign)}.`,
   );
-  if (slow.length === 0) return { output };
+  if (slow.length === 0) return { ...result, layout: "matches" };
   const message = `The pattern was too slow on ${some(slow)}, so matches may be missing. ` +
     "Use fewer * and +, or narrow the path.";
-  return { output, failure: { code: "TIMEOUT", message } };
+  return { ...result, layout: "matches", failure: { code: "TIMEOUT", message } };
 }
 
 function noMatches(pattern: string, hasFiles: boolean): string {

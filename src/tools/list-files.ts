@@ -1,12 +1,13 @@
 import { yieldPeriodically } from "../base/time.ts";
 import { locate } from "../workspace/paths.ts";
 import { Page } from "./output.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, type ToolResult } from "./tool.ts";
 
 const MAX_ENTRIES = 500;
 
 export const listFiles = defineTool({
   name: "list_files",
+  action: { kind: "search", keys: ["path"] },
   description: "List the files under a folder, by default the whole project.",
   input: {
     path: { type: "string", optional: true, description: "A relative path" },
@@ -23,14 +24,14 @@ export const listFiles = defineTool({
         const folders = await Array.fromAsync(
           walk({ root, start, glob, mayRead, yieldTurn: yieldPeriodically(context) }),
         );
-        return { output: listing(folders.flat().map(({ file }) => file), room) };
+        return { ...listing(folders.flat().map(({ file }) => file), room), layout: "paths" };
       },
     };
   },
 });
 
 /** Every file if they fit. Else the tree as deep as fits, since its first few folders alone would mislead. */
-function listing(files: string[], room: number): string {
+function listing(files: string[], room: number): ToolResult {
   const page = new Page(room);
   const fits = (entries: string[]): boolean =>
     entries.length <= MAX_ENTRIES && entries.join("\n").length < page.left;
@@ -42,7 +43,7 @@ function listing(files: string[], room: number): string {
     for (let deeper; fits(deeper = foldedAt(++depth, files));) entries = deeper;
   }
   entries.slice(0, MAX_ENTRIES).every((entry) => page.add(entry));
-  return page.text(
+  return page.result(
     files.length === 0 && "No files.",
     entries !== files && `Not all of the ${files.length} files are shown. Narrow the path or the glob.`,
   );

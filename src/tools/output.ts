@@ -1,4 +1,5 @@
 // Fitting a tool's output into the room that the model has for it.
+import { slice } from "../base/text.ts";
 import type { ToolStep } from "../record/schema.ts";
 import type { ToolResult } from "./tool.ts";
 
@@ -24,25 +25,29 @@ export class Page {
   }
 
   /** Remarks of ours follow the lines, in brackets, so that nobody takes them for what was found. */
-  text(...remarks: (string | false | undefined)[]): string {
-    return [...this.lines, ...remarks.flatMap((remark) => remark ? [`[${remark}]`] : [])].join("\n");
+  result(...notes: (string | false | undefined)[]): { output: string; remarks: string[] } {
+    const remarks = notes.flatMap((note) => note ? [`[${note}]`] : []);
+    return { output: [...this.lines, ...remarks].join("\n"), remarks };
   }
 }
 
 /** What the model is told of a result: its failure, then as much of its head and tail as there is room for. */
-export function show({ output, failure }: ToolResult, room: number): Pick<ToolStep, "shown" | "withheld"> {
-  const heading = failure ? [`${failure.code}: ${failure.message}`] : [];
-  if (output.length <= room) return { shown: join(heading, output) || "(no output)" };
+export function show(
+  { output, failure, remarks = [] }: ToolResult,
+  room: number,
+): Pick<ToolStep, "shown" | "remarks" | "withheld"> {
+  const heading = failure ? [`${failure.code}: ${failure.message}`] : output ? [] : ["(no output)"];
+  const told = (parts: string[], own: string[]): Pick<ToolStep, "shown" | "remarks"> => ({
+    shown: [...heading, ...parts].join("\n"),
+    remarks: own.length > 0 ? own.flatMap((remark) => remark.split("\n")) : undefined,
+  });
+  if (output.length <= room) return told(output ? [output] : [], [...heading, ...remarks]);
   const half = Math.floor(room / 2);
-  const head = output.slice(0, cutNear(output.lastIndexOf("\n", half) + 1, half));
-  const tail = output.slice(cutNear(output.indexOf("\n", output.length - half) + 1, output.length - half));
+  const head = slice(output, 0, cutNear(output.lastIndexOf("\n", half) + 1, half));
+  const tail = slice(output, cutNear(output.indexOf("\n", output.length - half) + 1, output.length - half));
   const withheld = output.length - head.length - tail.length;
-  const gap = `\n[${withheld} characters left out here. Ask for less at a time to see them.]\n`;
-  return { shown: join(heading, (head + gap + tail).toWellFormed()), withheld };
-}
-
-function join(heading: string[], output: string): string {
-  return (output ? [...heading, output] : heading).join("\n");
+  const gap = `[${withheld} characters left out here. Ask for less at a time to see them.]`;
+  return { ...told([head, gap, tail], [...heading, gap, ...remarks]), withheld };
 }
 
 /** A line's end makes the better cut, unless it is far off. */

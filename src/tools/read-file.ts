@@ -10,6 +10,7 @@ const MAX_LINES = 2000;
 
 export const readFile = defineTool({
   name: "read_file",
+  action: { kind: "read", keys: ["path"] },
   description: "Read a text file. Each line comes after its number and a tab.",
   input: {
     path: filePath,
@@ -39,14 +40,14 @@ async function read(path: string, first: number, wanted: number, context: ToolCo
     const numbered = `${first + page.lines.length}\t${line}`;
     if (page.add(numbered)) continue;
     if (page.lines.length === 0) {
-      page.add(numbered.slice(0, cutBefore(numbered, page.left - 1)).toWellFormed());
+      page.add(numbered.slice(0, cutBefore(numbered, page.left - 1)));
       clipped =
         `Line ${first} is cut short: it has ${line.length} characters. Use grep to find a part of it.`;
     }
     break;
   }
   const next = first + page.lines.length;
-  const output = page.text(
+  const result = page.result(
     total === 0 && "The file is empty.",
     clipped,
     hasForeignBytes({ bytes, text }) &&
@@ -56,5 +57,5 @@ async function read(path: string, first: number, wanted: number, context: ToolCo
   );
   const lines = clipped ? 0 : page.lines.length;
   const part = lines < total ? { lines, of: total } : undefined;
-  return { output, source: { file, line: first, part, hash: await sha256(bytes) } };
+  return { ...result, layout: "numbered", source: { file, line: first, part, hash: await sha256(bytes) } };
 }

@@ -8,6 +8,7 @@ const MAX_LINE_WIDTH = 4000;
 
 export const readUrl = defineTool({
   name: "read_url",
+  action: { kind: "fetch", keys: ["url"] },
   description: "Fetch a web page as text.",
   input: {
     url: { type: "string" },
@@ -25,9 +26,11 @@ export const readUrl = defineTool({
           await context.permit({ kind: "fetch", url });
           return url;
         });
-        const output = part(text, from_line || 1, context.room);
+        const { output, remarks } = part(text, from_line || 1, context.room);
+        const redirect = url === first ? [] : [`[Redirected to ${url}]`];
         return {
-          output: url === first ? output : `[Redirected to ${url}]\n${output}`,
+          output: [...redirect, output].join("\n"),
+          remarks: [...redirect, ...remarks],
           source: { url: url.href },
         };
       },
@@ -47,14 +50,14 @@ function fetchable(text: string): URL {
   return url;
 }
 
-function part(text: string, first: number, room: number): string {
+function part(text: string, first: number, room: number): { output: string; remarks: string[] } {
   const page = new Page(room);
   const lines = [...wrapped(text, Math.min(MAX_LINE_WIDTH, page.left - 1))];
   if (first > Math.max(1, lines.length)) {
     throw new Failed("INVALID_ARGUMENT", `The page ends at line ${lines.length}.`);
   }
   const isWhole = lines.slice(first - 1).every((line) => page.add(line));
-  return page.text(
+  return page.result(
     lines.length === 0 && "The page has no text. It may need scripts to show any.",
     page.lines.some((line) => line.includes("\ufffd")) &&
       "\ufffd stands for a letter that could not be decoded.",
@@ -67,9 +70,9 @@ function* wrapped(text: string, width: number): Iterable<string> {
   for (let line of linesOf(text)) {
     while (line.length > width) {
       const cut = cutBefore(line, width) || width;
-      yield line.slice(0, cut).toWellFormed();
+      yield line.slice(0, cut);
       line = line.slice(cut);
     }
-    yield line.toWellFormed();
+    yield line;
   }
 }

@@ -9,6 +9,7 @@ const QUESTION_WORDS = /^(a|an|are|do|does|how|i|in|is|it|of|the|to|we|what|when
 
 export const search = defineTool({
   name: "search",
+  action: { kind: "search", keys: ["query"] },
   description: "Find the passages of the project that best match some words. For exact text use grep.",
   input: {
     query: { type: "string", minLength: 1, maxLength: 10_000 },
@@ -36,5 +37,6 @@ async function bestPassages(text: string, context: ToolContext): Promise<ToolRes
     if (page.lines.length === 0) numbered.every((line) => page.add(line));
     else page.add(`\n${numbered.join("\n")}`);
   }
-  return { output: page.text(passages.length === 0 && "No passage has these words. Try others, or grep.") };
+  const result = page.result(passages.length === 0 && "No passage has these words. Try others, or grep.");
+  return { ...result, layout: "matches" };
 }

@@ -49,6 +49,7 @@ const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; adv
 
 export const shell = defineTool({
   name: "shell",
+  action: { kind: "command", keys: ["command"] },
   description: `Run a ${Deno.build.os === "windows" ? "PowerShell" : "bash"} command in the project. ` +
     "Each call starts afresh and gets no input.",
   input: {
@@ -62,7 +63,10 @@ export const shell = defineTool({
     },
     network: { type: "boolean", optional: true, description: "True if the command needs the network" },
   },
-  async plan({ command, timeout_s = DEFAULT_TIMEOUT_S, network = false }, { shell, root, signal }) {
+  async plan(
+    { command, timeout_s = DEFAULT_TIMEOUT_S, network = false },
+    { shell, root, signal, showOutput },
+  ) {
     if (!isPermitted({ name: "run" })) {
       throw new Failed(
         "PERMISSION_DENIED",
@@ -74,7 +78,7 @@ export const shell = defineTool({
       action: { kind: "command", command, network, confinement: await shell.confinement(), resolve },
       async run() {
         const options = { timeoutMs: timeout_s * 1000, network, signal };
-        const result = await shell.run(command, options);
+        const result = await shell.run(command, { ...options, onOutput: showOutput });
         const { outputBytes, exitCode, confined } = result;
         const output = READS_UNNAMED_FILES.test(command)
           ? (await import("./secret-lines.ts")).maskSecretLines(result.output)

@@ -1,11 +1,15 @@
 import type { Failure } from "../base/errors.ts";
 import type { Action } from "../policy/action.ts";
+import type { ToolKind } from "../record/call.ts";
 import type { ToolSpec, ToolStep } from "../record/schema.ts";
 import type { Shell } from "../shell/shell.ts";
 import { type Arguments, type InputOf, readInput, schemaOf } from "./arguments.ts";
 
-export interface ToolResult
-  extends Pick<ToolStep, "output" | "outputBytes" | "source" | "diff" | "exitCode" | "confined"> {
+export interface ToolResult extends
+  Pick<
+    ToolStep,
+    "output" | "outputBytes" | "remarks" | "source" | "layout" | "diff" | "exitCode" | "confined"
+  > {
   failure?: Failure;
 }
 
@@ -16,7 +20,7 @@ export interface Caller {
   /** How many characters of output the model has room for. */
   room: number;
   /** The calls by which this member has read or changed files, oldest first. */
-  seen: readonly Pick<ToolStep, "name" | "source">[];
+  fileCalls: readonly Pick<ToolStep, "name" | "source">[];
   /** Has another member do a task, as a step beneath this call. */
   delegate(member: string, task: string): Promise<ToolResult>;
 }
@@ -30,6 +34,8 @@ export interface ToolContext extends Caller {
   permit(action: Action): Promise<void>;
   /** Tells the user what a slow call is doing. */
   progress(text: string): void;
+  /** Shows the user the last lines of a command that is still running. */
+  showOutput(tail: string): void;
 }
 
 /** What a call would do, worked out without doing any of it. */
@@ -44,6 +50,8 @@ export interface Tool<Context = ToolContext> {
   spec: ToolSpec;
   /** Calls in one reply may run side by side. */
   parallel: boolean;
+  /** Absent where it is not known what the tool does. */
+  action?: ToolKind;
   plan(args: unknown, context: Context): Plan | Promise<Plan>;
 }
 
@@ -51,17 +59,19 @@ interface Definition<Declared extends Arguments, Context> {
   name: string;
   description: string;
   input: Declared;
+  action: ToolKind;
   parallel?: boolean;
   plan(input: InputOf<Declared>, context: Context): Plan | Promise<Plan>;
 }
 
 /** A tool whose `input` is at once its validator, its input's type and what the model is shown. */
 export function defineTool<Declared extends Arguments, Context = ToolContext>(
-  { name, description, input, parallel = false, plan }: Definition<Declared, Context>,
+  { name, description, input, action, parallel = false, plan }: Definition<Declared, Context>,
 ): Tool<Context> {
   return {
     spec: { name, description, parameters: schemaOf(input) },
     parallel,
+    action,
     plan: async (args, context) => plan(await readInput(name, input, args), context),
   };
 }

@@ -1,5 +1,6 @@
 import { CANCELLED, Failed, failureOf } from "../base/errors.ts";
 import type { Secrets } from "../base/secrets.ts";
+import { now } from "../base/time.ts";
 import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
 import { refusalToRead } from "../policy/paths.ts";
@@ -14,18 +15,18 @@ export type CallOutcome = ToolResult & Pick<ToolStep, "shown" | "withheld" | "de
 /** A call that has been judged, and has done nothing yet. */
 interface PreparedCall {
   decision?: Decision;
-  run(): Promise<CallOutcome>;
+  /** `step` is the call as it has been recorded. */
+  run(step: ToolStep): Promise<CallOutcome>;
 }
 
 /** The tools as the loop sees them: real ones, or a recording. Its calls never throw. */
 export interface Toolbox {
-  isParallel(name: string): boolean;
+  describe(name: string): Pick<Tool, "parallel" | "action"> | undefined;
   prepare(name: string, args: unknown, caller: Caller): Promise<PreparedCall>;
 }
 
 export interface ApprovalRequest {
-  member: string;
-  tool: string;
+  step: ToolStep;
   action: Action;
   decision: Decision;
   preview?: string;
@@ -46,7 +47,8 @@ export interface ToolEnvironment {
   secrets: Secrets;
   /** Absent where nobody can answer. */
   approve?: Approver;
-  progress(text: string): void;
+  /** Hears what a slow call is doing, and the last lines of a command as they come. */
+  report(event: { type: "progress" | "output"; step: ToolStep; text: string }): void;
 }
 
 export function failedCall(error: unknown, room: number, secrets?: Secrets): PreparedCall {
@@ -59,7 +61,7 @@ export function failedCall(error: unknown, room: number, secrets?: Secrets): Pre
 export function toolbox(tools: Tool[], environment: ToolEnvironment): Toolbox {
   const byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
   return {
-    isParallel: (name) => byName.get(name)?.parallel ?? false,
+    describe: (name) => byName.get(name),
     async prepare(name, args, caller) {
       try {
         const tool = byName.get(name);
@@ -78,8 +80,10 @@ async function prepare(
   caller: Caller,
   environment: ToolEnvironment,
 ): Promise<PreparedCall> {
-  const { rules, shell, secrets, approve, progress } = environment;
-  const { member, signal } = caller;
+  const { rules, shell, secrets, approve, report } = environment;
+  const { signal } = caller;
+  /** Known by the time that the call runs. */
+  let step: ToolStep;
   const judged: Pick<ToolStep, "decision" | "approval"> = {};
 
   async function enforce(decision: Decision, plan: Omit<Plan, "run">): Promise<void> {
@@ -92,14 +96,14 @@ async function prepare(
   }
 
   async function ask(decision: Decision, { action, preview }: Omit<Plan, "run">): Promise<Consent> {
-    const request = { member, tool: tool.spec.name, action, decision, signal };
+    const request = { step, action, decision, signal };
     const shown = approve && await preview?.();
-    const askedAt = Date.now();
+    const askedAt = now();
     const consent = await approve?.({ ...request, preview: shown && secrets.mask(shown) }) ??
       { answer: "nobody" };
     judged.approval = {
       answer: consent.answer,
-      waitMs: Date.now() - askedAt + (judged.approval?.waitMs ?? 0),
+      waitMs: now() - askedAt + (judged.approval?.waitMs ?? 0),
     };
     signal.throwIfAborted();
     return consent;
@@ -109,14 +113,16 @@ async function prepare(
     ...caller,
     root: rules.root,
     shell,
-    progress,
+    progress: (text) => report({ type: "progress", step, text: secrets.mask(text) }),
+    showOutput: (tail) => report({ type: "output", step, text: secrets.mask(tail) }),
     mayRead: (path) => !refusalToRead(path, rules),
     permit: async (action) => enforce(await decide(action, rules), { action }),
   };
   const plan = await tool.plan(args, context);
   const decision = await decide(plan.action, rules);
 
-  async function run(): Promise<CallOutcome> {
+  async function run(recorded: ToolStep): Promise<CallOutcome> {
+    step = recorded;
     let result: ToolResult;
     try {
       signal.throwIfAborted();
@@ -131,10 +137,11 @@ async function prepare(
 }
 
 function masked(result: ToolResult, secrets: Secrets): ToolResult {
-  const { output, diff, failure } = result;
+  const { output, remarks, diff, failure } = result;
   return {
     ...result,
     output: secrets.mask(output),
+    remarks: remarks?.map((remark) => secrets.mask(remark)),
     diff: diff && secrets.mask(diff),
     failure: failure && { ...failure, message: secrets.mask(failure.message) },
   };

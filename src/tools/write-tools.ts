@@ -6,6 +6,7 @@ import { defineTool, type Plan } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
+  action: { kind: "edit", keys: ["path"] },
   description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
   input: {
     path: filePath,
@@ -22,6 +23,7 @@ export const writeFile = defineTool({
 
 export const editFile = defineTool({
   name: "edit_file",
+  action: { kind: "edit", keys: ["path"] },
   description: "Replace old_text with new_text in a file. Copy old_text exactly, without line numbers, " +
     "and enough of it to match once.",
   input: {

@@ -13,11 +13,6 @@ export function plural(count: number, noun: string): string {
   return `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** A string as it is, and any other value as JSON. */
-export function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
-}
-
 export function share(part: number, whole: number): string {
   const percent = Math.floor(100 * part / whole);
   return percent < 1 ? "under 1%" : `${percent}%`;

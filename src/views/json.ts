@@ -31,6 +31,7 @@ export function summaryJson({ totals, ...run }: RunSummary): Json {
     session: run.session,
     follows: run.follows,
     replay_of: run.replayOf,
+    origin: run.origin,
     started_at: new Date(run.startedAt).toISOString(),
     duration_ms: totals.durationMs,
     members: totals.members,
@@ -71,8 +72,8 @@ function detailJson(step: Step): Json {
       return {
         attempt: step.attempt,
         note: step.note,
-        request_bytes: step.request.bytes,
-        request_sha256: step.request.sha256,
+        request_bytes: step.request?.bytes ?? null,
+        request_sha256: step.request?.sha256 ?? null,
         window: step.window,
         left_out: step.leftOut,
         http_status: step.response?.status ?? null,
@@ -92,6 +93,9 @@ function detailJson(step: Step): Json {
         },
         cost_usd: costJson(costOf([step])).cost_usd,
       };
+    case "user":
+    case "summary":
+      return { text: step.text };
     case "tool":
       return {
         args: step.args,

@@ -45,6 +45,7 @@ function turnBlocks({ run, findings }: Turn, number: number): Blocks {
     ...inReadingOrder(run).flatMap(({ step }) => {
       if (step.kind === "model") return modelBlocks(step, shortened.has(step));
       if (step.kind === "tool") return toolBlocks(step);
+      if (step.kind !== "member") return [heading(step, step.kind), quoted(step.text)];
       return failedItself(step) ? [heading(step, "task"), failure(step)] : [];
     }),
     ...run.answer === null ? ["### No answer", failure(run)] : ["### Answer", quoted(run.answer)],
@@ -94,7 +95,7 @@ function toolBlocks(step: ToolStep): Blocks {
   const call = [subject, ...named].filter(Boolean).join("\n");
   return [
     heading(step, step.name),
-    call && fenced(call, step.name === "shell" ? "sh" : ""),
+    call && fenced(call, step.action.kind === "command" ? "sh" : ""),
     step.diff && fenced(step.diff, "diff"),
     step.output && `Output:\n\n${fenced(step.output)}`,
     failure(step),

@@ -1,6 +1,6 @@
 import { type Finding, findings } from "../analysis/findings.ts";
-import type { Run, Thread } from "../record/schema.ts";
-import { threadOf } from "../record/thread.ts";
+import type { Run } from "../record/schema.ts";
+import { type Thread, threadOf } from "../record/thread.ts";
 import { plural } from "./format.ts";
 
 /** How many characters of earlier output a session's export searches for each answer's sources. */

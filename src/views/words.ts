@@ -1,21 +1,11 @@
 // How steps and claims are put into words, the same in every view.
 import type { Finding } from "../analysis/findings.ts";
 import type { Citation, Shortfall, Verdict } from "../analysis/why/why.ts";
+import { asText } from "../base/text.ts";
+import { isObject } from "../record/call.ts";
+import { type Message, textOf } from "../record/message.ts";
 import type { ModelStep, Run, Step, ToolStep } from "../record/schema.ts";
-import { asText, duration, plural, shortId, thousands } from "./format.ts";
-
-/** The arguments that say what a tool's call is about, in the order in which they are shown. */
-const SUBJECT_ARGUMENTS = new Map([
-  ["delegate", ["member", "task"]],
-  ["shell", ["command"]],
-  ["grep", ["pattern"]],
-  ["read_url", ["url"]],
-  ["search", ["query"]],
-  ["read_file", ["path"]],
-  ["list_files", ["path"]],
-  ["write_file", ["path"]],
-  ["edit_file", ["path"]],
-]);
+import { duration, plural, shortId, thousands } from "./format.ts";
 
 interface CallWords {
   /** The main argument, and its name. */
@@ -24,31 +14,21 @@ interface CallWords {
   others: [name: string, value: string][];
 }
 
-export function callWords({ name: tool, args }: ToolStep): CallWords {
-  if (typeof args !== "object" || args === null || Array.isArray(args)) {
-    return { subject: asText(args), label: "arguments", others: [] };
-  }
-  const entries = new Map(Object.entries(args).map(([name, value]) => [name, asText(value)]));
-  // A known tool takes no other's subject: shown without its name, a wrong argument would look right.
-  const own = SUBJECT_ARGUMENTS.get(tool);
-  const candidates = own ? [own] : [...SUBJECT_ARGUMENTS.values()];
-  const names = candidates.find((each) => each.every((name) => entries.has(name))) ?? [];
-  return {
-    subject: names.map((name) => entries.get(name)).join(": "),
-    label: names.at(-1) ?? "",
-    others: [...entries].filter(([name]) => !names.includes(name)),
-  };
+export function callWords({ action: { subject, keys }, args }: ToolStep): CallWords {
+  if (!isObject(args)) return { subject, label: "arguments", others: [] };
+  const others = Object.entries(args).filter(([name]) => !keys.includes(name));
+  return { subject, label: keys.at(-1) ?? "", others: others.map(([name, value]) => [name, asText(value)]) };
 }
 
 /** What kind of thing a step did, and to what. */
 export function stepWords(step: Step): { name: string; subject: string } {
-  if (step.kind === "tool") return { name: step.name, subject: callWords(step).subject };
-  return step.kind === "model" ? { name: "model", subject: step.name } : { name: "", subject: "" };
+  if (step.kind === "tool") return { name: step.name, subject: step.action.subject };
+  return { name: step.kind === "member" ? "" : step.kind, subject: step.kind === "model" ? step.name : "" };
 }
 
 /** Whether an argument only says again what an edit's diff shows. */
-export function isInDiff(name: string, { diff }: ToolStep): boolean {
-  return Boolean(diff) && ["content", "old_text", "new_text"].includes(name);
+export function isInDiff(name: string, { diff, args }: ToolStep): boolean {
+  return Boolean(diff) && typeof Object(args)[name] === "string";
 }
 
 /** What a call's step knows beyond its arguments and output. */
@@ -79,10 +59,10 @@ export function usageWords({ usage }: ModelStep): string {
 export function attemptFacts({ response, request, attempt, retryWaitMs }: ModelStep): string[] {
   const retried = retryWaitMs === undefined ? "" : `, retried after ${duration(retryWaitMs)}`;
   return [
-    response ? `HTTP ${response.status}` : "no reply",
+    response ? `HTTP ${response.status}` : request && "no reply",
     response?.code,
     response?.requestId && `request ${response.requestId}`,
-    `sent ${request.bytes} bytes`,
+    request && `sent ${request.bytes} bytes`,
     `attempt ${attempt}${retried}`,
   ].filter((fact) => typeof fact === "string");
 }
@@ -97,6 +77,30 @@ export function leftOutWords({ leftOut }: ModelStep): string | undefined {
   return `left out to fit the window: ${parts.filter(Boolean).join(" and ")} (${
     plural(characters, "character")
   })`;
+}
+
+export interface MessageWords {
+  role: string;
+  text: string;
+}
+
+/** A message of a request to `model`, with each tool result apart. Reasoning goes back only to its author. */
+export function messageWords(message: Message, model: string): MessageWords[] {
+  const { role } = message;
+  if (role === "tool") return message.results.map((result) => ({ role, text: textOf(result) }));
+  if (role !== "assistant") return [{ role, text: textOf(message) }];
+  const { reasoning, text, calls } = message.reply;
+  const parts = [
+    reasoning && message.model === model && `(reasoning) ${reasoning}`,
+    text,
+    ...calls.map((call) => `calls ${call.name} ${call.arguments}`),
+  ];
+  return [{ role, text: parts.filter(Boolean).join("\n") }];
+}
+
+/** Its size as a chat message in JSON, which is near to its size in any provider's format. */
+export function bytesOf({ role, text }: MessageWords): number {
+  return new TextEncoder().encode(JSON.stringify({ role, content: text })).length;
 }
 
 const MAX_STEPS_LISTED = 5;
@@ -116,13 +120,14 @@ export function findingWords(finding: Finding): string {
 }
 
 /** Where a run stands among the others. */
-export function placeWords({ session, follows, replayOf }: Run): string[] {
+export function placeWords({ session, origin, follows, replayOf, branch }: Run): string[] {
   return [
     `session ${session}`,
+    origin && `from ${origin.agent}`,
     follows && `follows ${shortId(follows)}`,
-    replayOf && `replay of ${shortId(replayOf)}`,
+    replayOf && `replay of ${shortId(replayOf)}${branch ? ` after step ${branch.after}` : ""}`,
   ]
-    .filter((words) => words !== null);
+    .filter((words) => typeof words === "string");
 }
 
 // What `why` found, in words, for any view.

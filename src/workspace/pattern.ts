@@ -59,19 +59,14 @@ export function compilePattern(written: string): Pattern {
   };
   // What is no regular expression is code as it stands, such as `foo(` or `foo(|bar(`.
   const choices = sourceOf(body) === undefined ? body.split(/(?<!\|)\|(?!\|)/).filter(Boolean) : [body];
-  if (MAY_BE_CODE.test(body)) choices.push(literal(body));
-  const source = choices.map((choice) => sourceOf(choice) ?? sourceOf(literal(choice))).join("|");
+  if (MAY_BE_CODE.test(body)) choices.push(RegExp.escape(body));
+  const source = choices.map((choice) => sourceOf(choice) ?? sourceOf(RegExp.escape(choice))).join("|");
   const { line, clue } = optimise(source, mode.includes("u"));
   return {
     line: new RegExp(line, mode),
     candidates: new RegExp(clue, `${mode}gm`),
     isAscii: !NOT_ASCII.test(body),
   };
-}
-
-/** The pattern that matches just this text. */
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function translated(body: string, ignoresCase: boolean): string {

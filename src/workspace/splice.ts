@@ -2,7 +2,7 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
 import { joinBytes } from "../base/bytes.ts";
-import { countLineFeeds } from "../base/text.ts";
+import { countLineFeeds, isLowSurrogate } from "../base/text.ts";
 import type { TextFile } from "./text-file.ts";
 
 /** Puts `insert` in place of the text from `start` up to `end`. */
@@ -13,7 +13,6 @@ export interface Splice {
 }
 
 const CR = 13;
-const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
 
 /** The same change, without what it would only write back at either end. */
 export function narrowed(text: string, { start, end, insert }: Splice): Splice {

@@ -6,6 +6,7 @@ import { randomHex } from "../../src/base/bytes.ts";
 import { History } from "../../src/store/history.ts";
 import { PostgresEngine } from "../../src/store/postgres.ts";
 import { RUN, startTogether } from "../support/crashes.ts";
+import { assertOpensWhole, fixture, goOn, killMigrations, tracesOf } from "../support/format-1.ts";
 import { calls, deadAddress, says, scriptedModel } from "../support/model.ts";
 import { finished, tempProject, until } from "../support/project.ts";
 import { testKeeping } from "../support/store/keeping.ts";
@@ -38,6 +39,27 @@ const test = storeTest("PostgreSQL", async () => {
 testKeeping(test);
 testListing(test);
 testPruning(test);
+
+Deno.test("a history of format 1 opens whole, outlives kills in its migration, and goes on", async () => {
+  await using project = await tempProject();
+  const url = await newDatabase();
+  await execute(url, Deno.readTextFileSync(fixture("postgres.sql")));
+  await execute(url, "update ivralo_heartbeats set at = now() - interval '1 hour'");
+  const one = as("one", url, { IVRALO_PROJECT: "shop" });
+  const traces = tracesOf("postgres");
+  const format = async () => (await execute(url, "select version from ivralo_format"))[0].version;
+  const kills = await killMigrations(
+    `new PostgresEngine(${JSON.stringify(url)}, "shop", "one")`,
+    async () => {
+      assert.equal(await format(), 1);
+      for (const trace of traces) assert.deepEqual(await project.json(["trace", trace.id], one), trace);
+    },
+  );
+  assert.deepEqual([kills >= 3, await format()], [true, 2]);
+  const { messages } = await goOn(project, one.env);
+  assert.match(messages.at(-2).content, /^INTERRUPTED/);
+  await Promise.all(traces.map((trace) => assertOpensWhole(project, trace.id, trace, one)));
+});
 
 Deno.test("32 first runs that start together in a new database are all stored", async () => {
   await startTogether(32, as("one", await newDatabase()).env);

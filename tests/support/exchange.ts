@@ -2,13 +2,16 @@
 import { Secrets } from "../../src/base/secrets.ts";
 import { connect } from "../../src/models/connect.ts";
 import { RequestChain } from "../../src/models/request-chain.ts";
-import type { Message } from "../../src/record/message.ts";
+import { contentOf, type Message } from "../../src/record/message.ts";
 import { modelSettings } from "../../src/settings/model-settings.ts";
 import { Variables } from "../../src/settings/variables.ts";
 
 type Env = Record<string, string>;
 
-export const TASK: Message[] = [{ role: "system", text: "Help." }, { role: "user", text: "the task" }];
+export const TASK: Message[] = [{ role: "system", content: contentOf("Help.") }, {
+  role: "user",
+  content: contentOf("the task"),
+}];
 
 export function settingsOf(values: Env) {
   const variables = new Variables([{ kind: "environment", origin: "the environment", values }]);

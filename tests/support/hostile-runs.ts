@@ -2,6 +2,7 @@
 import * as fc from "fast-check";
 import * as z from "zod";
 import { MASK } from "../../src/base/secrets.ts";
+import { actionOf } from "../../src/record/call.ts";
 import { runSchema } from "../../src/record/schema.ts";
 
 /** Nothing listens there, and a browser refuses the port. */
@@ -41,8 +42,9 @@ const PIECES = [
 export const hostileText = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 8 })
   .map((pieces) => pieces.join(""));
 
+const id = "3f9a1c2e".repeat(4);
 const RUN = z.toJSONSchema(runSchema);
-const [MEMBER, MODEL, TOOL] = RUN.properties.steps.items.oneOf;
+const [MEMBER, MODEL, TOOL, USER, SUMMARY] = RUN.properties.steps.items.oneOf;
 
 /** A value with every field that a JSON Schema allows. */
 function filled(schema, text: () => string) {
@@ -69,28 +71,35 @@ export function runOf(text: () => string) {
     step(MEMBER, parent, hasFailed, { tools: JSON.stringify([{ name: text() }]) });
   function model(parent: number, hasFailed: boolean) {
     const made = step(MODEL, parent, hasFailed);
+    made.reply.calls[0].id = "call";
     const head = { model: text(), system: text(), tools: [{ name: text() }] };
     const added = [{ role: text(), content: text() }, { tool_calls: [{ name: text(), arguments: text() }] }];
     const opened = `${JSON.stringify(head).slice(0, -1)},"messages":[`;
     return { ...made, request: { ...made.request, head: opened, base: null, added } };
   }
+  const does = (kind: string, args) => ({
+    args,
+    action: actionOf({ kind, keys: Object.keys(args).slice(0, 2) }, args),
+  });
   const steps = [
     member(null, false),
     model(1, true),
     model(1, false),
-    step(TOOL, 1, false, { name: "delegate", args: { member: text(), task: text() } }),
+    step(TOOL, 1, false, does("delegate", { member: text(), task: text() })),
     member(4, true),
-    step(TOOL, 5, true, { name: "shell", args: { command: text(), [text()]: text() } }),
+    step(TOOL, 5, true, does("command", { command: text(), [text()]: text() })),
     step(TOOL, 1, true),
     step(TOOL, 1, false, { args: { path: text(), content: text() } }),
-    step(TOOL, 1, false, { diff: undefined }),
+    step(TOOL, 1, false, { diff: undefined, callId: "call", remarks: [] }),
     model(1, false),
+    step(USER, 1, false),
     model(1, false),
+    step(SUMMARY, 1, false, { through: { run: id, step: 3 } }),
     model(1, false),
   ].map((each, i) => ({ ...each, n: i + 1, startedAt: 100 * i, endedAt: 100 * i + 90 }));
   const run = {
     ...filled({ ...RUN, properties: { ...RUN.properties, steps: {} } }, text),
-    ...{ id: "3f9a1c2e".repeat(4), follows: null, replayOf: null, startedAt: 0, endedAt: 1200, steps },
+    ...{ id, follows: null, replayOf: null, startedAt: 0, endedAt: 1400, steps },
   };
   // An answer that repeats an output has that output quoted as its source.
   return runSchema.parse({ ...run, answer: `${run.answer}${steps[8].shown}` });

@@ -31,7 +31,7 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
     after.split(/\W+/, 4).some((word) => word.startsWith(stem))
   );
   const pointedAt = pointer.bestOutputs(MAX_OUTPUTS);
-  const listings = corpus.outputs.filter(({ tool }) => tool === "list_files").slice(-MAX_OUTPUTS);
+  const listings = corpus.outputs.filter(({ layout }) => layout === "paths").slice(-MAX_OUTPUTS);
 
   const counts: [what: string, Line[]][] = [];
   if (/^\W+(?:\w+ )?(?:file|dosya)/.test(after)) {
@@ -41,7 +41,7 @@ export function findCount(claimed: Quantity, sentence: string, pointer: Pointer)
     const linesAt = (some: number[]): Line[] => some.flatMap((index) => corpus.lines[index] ?? []);
     const lines = linesAt(indexes).filter((line) => !isExitStatus(line));
     const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
-    const isListing = lines[0]?.output.tool !== "read_file" && lines[0]?.output.tool !== "read_url";
+    const isListing = lines[0]?.output.kind !== "read" && lines[0]?.output.kind !== "fetch";
     const countsAll = isListing && !/^cat /.test(lines[0]?.output.subject ?? "")
       ? countsLines(claimed, sentence) || noun.length > 0
       : PARTS_OF_A_FILE.test(after);

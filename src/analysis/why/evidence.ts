@@ -1,8 +1,11 @@
 // Sorts all the text of a thread into what may support a claim and what may not.
-import type { Run, Thread, ToolStep } from "../../record/schema.ts";
+import { commandOf } from "../../record/call.ts";
+import { callsSeen } from "../../record/context.ts";
+import type { Run, ToolStep } from "../../record/schema.ts";
+import type { Thread } from "../../record/thread.ts";
 import type { Shortfall } from "./claim.ts";
 import { Corpus } from "./corpus.ts";
-import { argument, type Output, promptOutput, toolOutput } from "./outputs.ts";
+import { type Output, promptOutput, toolOutput } from "./outputs.ts";
 import { addedLines, OwnWords } from "./own-words.ts";
 
 type Exclusion = Extract<Shortfall, "own_words" | "report" | "not_shown">;
@@ -16,7 +19,9 @@ export interface Evidence {
   excluded: [Exclusion, Corpus][];
 }
 
-export function gatherEvidence({ run, earlier }: Thread): Evidence {
+export function gatherEvidence(thread: Thread): Evidence {
+  const { run, earlier } = thread;
+  const seen = callsSeen(thread);
   const runs = [...earlier, run];
   const ownWords = new OwnWords();
   const shown: Output[] = [];
@@ -26,13 +31,12 @@ export function gatherEvidence({ run, earlier }: Thread): Evidence {
   const runsOfCommand = new Map<string, Output[]>();
 
   for (const each of runs) {
-    const wasCarried = carriedTest(each, each !== run);
     for (const step of each.steps) {
       if (step.kind !== "tool") continue;
       ownWords.add(step);
       if (step.diff !== undefined) own.push(toolOutput(each, step, addedLines(step).join("\n")));
-      else if (step.name === "delegate") reports.push(toolOutput(each, step, step.shown));
-      else if (!wasCarried(step)) unseen.push(() => toolOutput(each, step, step.shown));
+      else if (step.action.kind === "delegate") reports.push(toolOutput(each, step, step.shown));
+      else if (!reachedLead(step, each, seen)) unseen.push(() => toolOutput(each, step, step.shown));
       else {
         const output = toolOutput(each, step, step.shown);
         const isOwn = ownWords.testFor(step);
@@ -42,7 +46,7 @@ export function gatherEvidence({ run, earlier }: Thread): Evidence {
         own.push({ ...output, lines: yes });
         if (step.withheld) unseen.push(() => toolOutput(each, { ...step, failure: null }, step.output));
 
-        const same = runsOfCommand.getOrInsert(argument(step, "command") || `${each.id} ${step.n}`, []);
+        const same = runsOfCommand.getOrInsert(commandOf(step) || `${each.id} ${step.n}`, []);
         same.push(output);
         // A failure also voids what the same command printed earlier.
         for (const voided of step.failure ? same.splice(0) : []) voided.failed = true;
@@ -64,21 +68,20 @@ function givenOutputs(runs: Run[], last: Run): Output[] {
   const [lead] = last.steps;
   return [
     promptOutput(last, "instructions", lead?.kind === "member" ? lead.instructions : ""),
-    ...runs.map((run) => promptOutput(run, "prompt", run.prompt)),
+    ...runs.flatMap((run) => [
+      promptOutput(run, "prompt", run.prompt),
+      ...run.steps.flatMap((step) =>
+        step.kind === "user" ? promptOutput(run, "prompt", step.text, step.n) : []
+      ),
+    ]),
   ];
 }
 
-/** Whether a later request took a step's result to its model, and so on up to the lead. */
-function carriedTest({ steps }: Run, isFollowed: boolean): (step: ToolStep) => boolean {
-  const lastRequest = new Map<number | null, number>();
-  for (const step of steps) if (step.kind === "model" && !step.failure) lastRequest.set(step.parent, step.n);
-  if (isFollowed) lastRequest.set(1, Infinity);
-
-  return function wasCarried(step: ToolStep): boolean {
-    // A `verify` that passes is told to no model, but it is ivralo's own check of the answer.
-    if (step.name !== "verify" && (lastRequest.get(step.parent) ?? 0) < step.n) return false;
-    const member = steps[(step.parent ?? 0) - 1];
-    const call = steps[(member?.parent ?? 0) - 1];
-    return call?.kind !== "tool" || call.n < step.n && !member?.failure && wasCarried(call);
-  };
+/** Whether a call's result was seen by its member, and that member's report by the next, up to the lead. */
+function reachedLead(step: ToolStep, run: Run, seen: Set<ToolStep>): boolean {
+  // A `verify` that passes is told to no model, but it is ivralo's own check of the answer.
+  if (step.callId !== null && !seen.has(step)) return false;
+  const member = run.steps[(step.parent ?? 0) - 1];
+  const call = run.steps[(member?.parent ?? 0) - 1];
+  return call?.kind !== "tool" || call.n < step.n && !member?.failure && reachedLead(call, run, seen);
 }

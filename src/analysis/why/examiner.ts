@@ -1,5 +1,5 @@
 // Decides what each part of an answer claims, and has that judged as a number or as a sentence.
-import type { Thread } from "../../record/schema.ts";
+import type { Thread } from "../../record/thread.ts";
 import { type Claim, overlaps, type Span, type Support, within } from "./claim.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { explainFigure } from "./explain-figure.ts";

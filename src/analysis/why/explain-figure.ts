@@ -79,7 +79,7 @@ function explainAsDerived(
     return { verdict: "derived", sources, formula: derivation.formula };
   }
   // "In 2 places" is no more about a 2 that happens to be in one of them.
-  const isChance = best?.line.output.tool === "grep" && countsLines(claimed, sentence) &&
+  const isChance = best?.line.output.layout === "matches" && countsLines(claimed, sentence) &&
     !countsLines(best.figure, best.line.text);
   const count = !best || isChance ? findCount(claimed, sentence, pointer) : undefined;
   return count &&

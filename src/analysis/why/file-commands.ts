@@ -1,4 +1,7 @@
 // Tells which file a shell command prints, where that is plain to see.
+import { parse, type SyntaxNode } from "unbash";
+import { attempt } from "../../base/errors.ts";
+import { posix } from "../../base/path.ts";
 
 /** How the lines of an output map to the lines of files. */
 export interface Layout {
@@ -20,29 +23,35 @@ const TAKES_VALUE: Record<string, RegExp> = {
   rg: /^-[ABCmegt]$/,
 };
 
+/** For one pipeline of plain commands, which may follow a `cd`. */
 export function layoutOfCommand(command: string): Layout {
-  const [, folder = "", rest = ""] = /^(?:cd ([\w./-]+) *&&)?(.*)$/s.exec(command.trim()) ?? [];
-  const words = rest.replace(/ 2>(?:&1|\/dev\/null)/g, "").match(
-    /(?:'[^']*'|"[^"]*"|\\.|[^\s|'"\\])+|[|\n]/g,
-  );
-  const stages: string[][] = [[]];
-  for (const word of words ?? []) {
-    if (/[;&<>`\n]|\$[({\w]/.test(word.replace(/'[^']*'|"[^"$`]*"/g, ""))) return {};
-    if (word === "|") stages.push([]);
-    else stages.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
-  }
+  const [statement, ...others] = attempt(() => parse(command))?.commands ?? [];
+  if (!statement || statement.background || others.length > 0) return {};
+  const whole = statement.command;
+  const [cd, last] = whole.type === "AndOr" && whole.operators.join() === "&&"
+    ? whole.commands
+    : [undefined, whole];
+  const [program, folder = ""] = cd ? plainWords(cd) ?? [] : ["cd"];
+  const stages = (last?.type === "Pipeline" ? last.commands : [last]).map(plainWords);
+  if (program !== "cd" || !stages.every((stage) => stage !== undefined)) return {};
   const layout = stages.reduce<Layout | undefined>((input, stage) => afterStage(stage, input), undefined) ??
     {};
   return { ...layout, folder, file: layout.file && inFolder(folder, layout.file) };
 }
 
+/** A command's words, unless it has an expansion or its output goes elsewhere. */
+function plainWords(node: SyntaxNode | undefined): string[] | undefined {
+  if (node?.type !== "Command" || !node.name) return undefined;
+  const words = [node.name, ...node.args].filter((word) => word.type === "Word");
+  const isPlain = words.every(({ text }) => !/[`<>]|\$[({\w]/.test(text.replace(/'[^']*'|"[^"$`]*"/g, ""))) &&
+    node.redirects.every((each) =>
+      each.type === "Redirect" && each.descriptor?.type === "FileDescriptor" && each.descriptor.value === 2
+    );
+  return isPlain ? words.map(({ value }) => value) : undefined;
+}
+
 export function inFolder(folder: string, file: string): string {
-  const parts: string[] = [];
-  for (const part of (folder && !file.startsWith("/") ? `${folder}/${file}` : file).split("/")) {
-    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
-    else if (part !== ".") parts.push(part);
-  }
-  return parts.join("/");
+  return posix.join(posix.isAbsolute(file) ? "" : folder, file);
 }
 
 /** `piped` is the layout of what the stage before this one prints. */

@@ -70,7 +70,7 @@ export function outcomesClash(sentence: string, claimed: Figure, line: Line, see
   const { output } = line;
   // Where a run of tests failed, the number that ran is not the number that passed.
   if (ours === "passed" && output.failed && CHECKS.test(plain(line.text))) return true;
-  const tallies = /^(?:shell|verify)$/.test(output.tool)
+  const tallies = output.kind === "command"
     ? talliesByOutput.getOrInsertComputed(output, ({ lines }) => lines.flatMap(talliesOn))
     : talliesOn(line);
   return tallies.some(([outcome, count]) => outcome === ours && count !== seen.text);

@@ -1,5 +1,5 @@
 // Cuts what a model was shown into lines, each with the place that it came from.
-import type { Run, ToolStep } from "../../record/schema.ts";
+import type { CallAction, Run, ToolStep } from "../../record/schema.ts";
 import type { Citation, Span } from "./claim.ts";
 import { inFolder, type Layout, layoutOfCommand } from "./file-commands.ts";
 import { type Figure, figuresIn, hasDecimalComma } from "./numbers.ts";
@@ -7,6 +7,9 @@ import { type Figure, figuresIn, hasDecimalComma } from "./numbers.ts";
 /** A tool's result, or a prompt. */
 export interface Output
   extends Pick<Citation, "run" | "step" | "member" | "chain" | "tool" | "url" | "hash"> {
+  /** Absent for a prompt. */
+  kind?: CallAction["kind"];
+  layout?: ToolStep["layout"];
   /** What was asked for: a path, a command, a pattern or an address. */
   subject: string;
   /** This command failed, then or when it was last run. */
@@ -30,8 +33,6 @@ const SAMPLE_LENGTH = 4000;
 /** A longer line, such as minified JSON, has any word and any number somewhere, so it is taken in pieces. */
 const MAX_LINE_LENGTH = 1000;
 const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
-const GAP = /^\[\d+ characters left out here/;
-const REMARK = /^\[[^\]]*[a-z] [^\]]*\.\]$|^\(no output\)$/;
 const EXIT_STATUS = "exit status";
 const PREFIXES = {
   "number": /^ *(?<line>\d+)\t/,
@@ -40,14 +41,8 @@ const PREFIXES = {
   "file:number:": /^(?<file>[^\s:]+?\.\w+(?=-\d+-)|[^:]+(?=:\d+:))[:-](?<line>\d+)[:-]/,
 };
 
-export function argument({ args }: ToolStep, name: string): string {
-  const value = typeof args === "object" && args !== null && Reflect.get(args, name);
-  return typeof value === "string" ? value : "";
-}
-
 /** The output of `step`, with `text` for its lines. */
 export function toolOutput(run: Run, step: ToolStep, text: string): Output {
-  const subject = ["command", "pattern", "query", "path", "url"].map((name) => argument(step, name));
   const fields = {
     run: run.id,
     step: step.n,
@@ -56,9 +51,11 @@ export function toolOutput(run: Run, step: ToolStep, text: string): Output {
     tool: step.name,
     url: step.source?.url,
     hash: step.source?.hash,
-    subject: subject.filter(Boolean).join(" "),
+    kind: step.action.kind,
+    layout: step.layout,
+    subject: step.action.subject,
   };
-  const output = makeOutput(fields, step.failure ? text.replace(/^.*\n?/, "") : text, layoutOf(step));
+  const output = makeOutput(fields, text, layoutOf(step), new Set(step.remarks));
   if (step.exitCode !== undefined) {
     output.lines.push({ output, text: `${EXIT_STATUS} ${step.exitCode}`, indent: 0 });
   }
@@ -70,9 +67,9 @@ export function isExitStatus({ text }: Line): boolean {
   return text.startsWith(EXIT_STATUS);
 }
 
-export function promptOutput(run: Run, tool: "prompt" | "instructions", text: string): Output {
+export function promptOutput(run: Run, tool: "prompt" | "instructions", text: string, step = 1): Output {
   const member = run.steps[0]?.member ?? "";
-  return makeOutput({ run: run.id, step: 1, member, chain: [member], tool, subject: "" }, text, {});
+  return makeOutput({ run: run.id, step, member, chain: [member], tool, subject: "" }, text, {});
 }
 
 function chainTo({ steps }: Run, step: ToolStep): string[] {
@@ -86,16 +83,18 @@ function chainTo({ steps }: Run, step: ToolStep): string[] {
 }
 
 function layoutOf(step: ToolStep): Layout {
-  if (step.name === "read_file") return { file: step.source?.file, prefix: "number" };
+  if (step.layout === "numbered") return { file: step.source?.file, prefix: "number" };
   if (step.diff !== undefined) return { file: step.source?.file };
-  if (step.name === "grep" || step.name === "search") return { prefix: "file:number:" };
-  return step.name === "shell" && !step.failure ? layoutOfCommand(argument(step, "command")) : {};
+  if (step.layout === "matches") return { prefix: "file:number:" };
+  if (step.action.kind === "read") return { file: step.source?.file, first: step.source?.line };
+  return step.action.kind === "command" && !step.failure ? layoutOfCommand(step.action.subject) : {};
 }
 
 function makeOutput(
   fields: Omit<Output, "lines" | "failed" | "decimalComma">,
   shown: string,
   { file, first, prefix, folder = "" }: Layout,
+  remarks = new Set<string>(),
 ): Output {
   const decimalComma = hasDecimalComma(shown.slice(0, SAMPLE_LENGTH));
   const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
@@ -107,7 +106,11 @@ function makeOutput(
   };
   let next = first;
   for (const text of shown.split(/\r?\n/)) {
-    if (text.startsWith("[") && GAP.test(text)) next = undefined;
+    if (remarks.has(text)) {
+      // It may stand for lines that were left out.
+      next = undefined;
+      continue;
+    }
     const position = next && next++;
     const match = prefix && PREFIXES[prefix].exec(text);
     if (match) {
@@ -117,7 +120,7 @@ function makeOutput(
         named ? inFolder(folder, named) : file,
         first ? position : Number(line),
       );
-    } else if (text.trim() && !REMARK.test(text)) {
+    } else if (text.trim()) {
       add(text, prefix === "file:number:" ? undefined : file, position);
     }
   }

@@ -1,7 +1,8 @@
 // Text that a model wrote proves nothing when it is read back.
+import { posix } from "../../base/path.ts";
+import { commandOf } from "../../record/call.ts";
 import type { ToolStep } from "../../record/schema.ts";
-import { inFolder } from "./file-commands.ts";
-import { argument, type Line } from "./outputs.ts";
+import type { Line } from "./outputs.ts";
 
 const PRINTS_OR_WRITES =
   /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
@@ -25,16 +26,16 @@ export class OwnWords {
   readonly #commands: { step: ToolStep; command: string; tokens: Set<string> }[] = [];
 
   add(step: ToolStep): void {
-    const command = argument(step, "command");
+    const command = commandOf(step);
     const writes = PRINTS_OR_WRITES.test(command);
     if (writes) {
       this.#commands.push({ step, command, tokens: new Set(tokensOf(command.replace(/\\[nt]/g, " "))) });
     }
     for (const [, from = "", to = ""] of command.matchAll(COPY)) {
-      const lines = this.#linesByFile.get(inFolder("", from));
+      const lines = this.#linesByFile.get(posix.normalize(from));
       if (!lines) continue;
       // The target may be a folder.
-      for (const copy of [inFolder("", to), inFolder(to.replace(/\/$/, ""), from.replace(/.*\//, ""))]) {
+      for (const copy of [posix.normalize(to), posix.join(to, posix.basename(from))]) {
         this.#linesByFile.set(copy, new Set(lines));
       }
     }
@@ -50,7 +51,7 @@ export class OwnWords {
 
   /** A test for the lines that `step` showed. */
   testFor(step: ToolStep): (line: Line) => boolean {
-    const readBy = argument(step, "command").match(/[\w./-]+\.\w+/g) ?? [];
+    const readBy = commandOf(step).match(/[\w./-]+\.\w+/g) ?? [];
     const writersByFile = new Map<string | undefined, Set<string>[]>();
     const writersOf = (file: string | undefined): Set<string>[] => {
       const names = (file ? [file] : readBy).map((path) => path.replace(/.*\//, ""));

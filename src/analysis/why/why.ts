@@ -1,5 +1,5 @@
 // Finds what the claims of an answer rest on. It asks no model, and the same record gives the same result.
-import type { Thread } from "../../record/schema.ts";
+import type { Thread } from "../../record/thread.ts";
 import { type Claim, type Span, spanOf, within } from "./claim.ts";
 import { Examiner } from "./examiner.ts";
 import { figuresIn, isQuantity } from "./numbers.ts";

@@ -1,23 +1,21 @@
-import { COMMANDS, type FlagFacts, flagsOf } from "../catalogue.ts";
-import type { ShellName } from "../commands/completions.ts";
-import { interactive } from "../commands/interactive.ts";
+import type { Command, Flag } from "../command.ts";
+import type { ShellName } from "../flags.ts";
 import { stdout } from "../output.ts";
 
-const commands = Object.entries(COMMANDS).map(([name, command]) => ({
-  name,
-  brief: command.brief,
-  flags: flagsOf(command),
-}));
-const sessionFlags = flagsOf(interactive);
+type Named = Command & { name: string };
+
+export function completions(shell: ShellName, commands: Record<string, Command>, interactive: Command): void {
+  const named = Object.entries(commands).map(([name, command]) => ({ name, ...command }));
+  stdout.line({ bash, zsh, fish }[shell](named, interactive.flags));
+}
 
 /** In single quotes, in a way that all three shells read alike. */
 const quoted = (text: string): string => `'${text.replaceAll("'", `'"'"'`)}'`;
 
-const spellings = ({ name, letter }: FlagFacts): string[] =>
-  letter ? [`--${name}`, `-${letter}`] : [`--${name}`];
+const spellings = ({ name, letter }: Flag): string[] => letter ? [`--${name}`, `-${letter}`] : [`--${name}`];
 
-function bash(): string {
-  const offer = (flags: FlagFacts[]): string => quoted([...flags.flatMap(spellings), "--help"].join(" "));
+function bash(commands: Named[], sessionFlags: Flag[]): string {
+  const offer = (flags: Flag[]): string => quoted([...flags.flatMap(spellings), "--help"].join(" "));
   const choices = commands.flatMap(({ flags }) => flags).filter((flag) => flag.choices.length > 0);
   return [
     "_ivralo() {",
@@ -27,7 +25,9 @@ function bash(): string {
     `    *) offered=${offer(sessionFlags)} ;;`,
     "  esac",
     "  [[ $word == -* ]] || offered=",
-    `  [[ $COMP_CWORD == 1 && $word != -* ]] && offered=${quoted(Object.keys(COMMANDS).join(" "))}`,
+    `  [[ $COMP_CWORD == 1 && $word != -* ]] && offered=${
+      quoted(commands.map(({ name }) => name).join(" "))
+    }`,
     "  case ${COMP_WORDS[COMP_CWORD - 1]} in",
     ...choices.map((flag) => `    --${flag.name}) offered=${quoted(flag.choices.join(" "))} ;;`),
     "  esac",
@@ -37,8 +37,8 @@ function bash(): string {
   ].join("\n");
 }
 
-function zsh(): string {
-  const specs = (flags: FlagFacts[]): string =>
+function zsh(commands: Named[], sessionFlags: Flag[]): string {
+  const specs = (flags: Flag[]): string =>
     flags.flatMap((flag) => {
       const values = flag.choices.length > 0 ? `(${flag.choices.join(" ")})` : "_files";
       const value = flag.placeholder ? `:${flag.placeholder}:${values}` : "";
@@ -60,8 +60,8 @@ function zsh(): string {
   ].join("\n");
 }
 
-function fish(): string {
-  const rules = (condition: string, flags: FlagFacts[]): string[] =>
+function fish(commands: Named[], sessionFlags: Flag[]): string {
+  const rules = (condition: string, flags: Flag[]): string[] =>
     flags.map(({ name, letter, brief, placeholder, choices }) =>
       [
         `complete -c ivralo -n ${quoted(condition)} -l ${name} -d ${quoted(brief)}`,
@@ -76,8 +76,4 @@ function fish(): string {
       ...rules(`__fish_seen_subcommand_from ${name}`, flags),
     ]),
   ].join("\n");
-}
-
-export function completions(_flags: Record<never, never>, shell: ShellName): void {
-  stdout.line({ bash, zsh, fish }[shell]());
 }

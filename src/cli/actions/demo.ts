@@ -2,20 +2,26 @@ import { limits } from "../../agent/limits.ts";
 import { roster } from "../../agent/team.ts";
 import { findings } from "../../analysis/findings.ts";
 import { explain } from "../../analysis/why/why.ts";
-import type { Thread } from "../../record/schema.ts";
-import { DEMO_CLAIMS, DEMO_MORAL, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
+import { failureOf, isPermitted, UsageError } from "../../base/errors.ts";
+import { join } from "../../base/path.ts";
+import { Secrets } from "../../base/secrets.ts";
+import type { Thread } from "../../record/thread.ts";
+import { DEMO_CLAIMS, DEMO_FILES, DEMO_MORAL, DEMO_REPLIES, DEMO_TASK } from "../../replay/demo-script.ts";
 import { recordedModel } from "../../replay/recording.ts";
+import { openHistory } from "../../session/history.ts";
+import { Project } from "../../session/project.ts";
+import { recordRun } from "../../session/record-run.ts";
+import { openTools } from "../../session/tools.ts";
+import { mergeConfigs, type Settings } from "../../settings/settings.ts";
+import { Variables } from "../../settings/variables.ts";
 import { toolbox } from "../../tools/toolbox.ts";
 import { inert, pad, wrap } from "../../views/terminal/text.ts";
 import { renderTrace } from "../../views/terminal/trace.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
-import { makeDemoWorkspace } from "../demo-workspace.ts";
+import { entryAt, makeDataFolder } from "../../workspace/paths.ts";
 import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import { openProject, showProjectEvent } from "../project.ts";
 import { writeTracePage } from "../trace-page.ts";
-import { openHistory } from "../wiring/history.ts";
-import { recordRun } from "../wiring/record-run.ts";
-import { openTools } from "../wiring/tools.ts";
 
 const PROSE_WIDTH = 78;
 
@@ -66,14 +72,14 @@ export async function demo({ directory }: { directory?: string }): Promise<void>
 
 /** The demo has no settings, but the commands that it suggests have the user's. */
 async function usesPostgres(directory: string): Promise<boolean> {
-  const { settings } = await new Project({ directory }).survey();
+  const { settings } = await openProject({ directory }).survey();
   return settings.variables.find("IVRALO_DATABASE_URL") !== undefined;
 }
 
 async function playRun(project: Project): Promise<Thread> {
   const settings = await project.settings();
   const withoutServers = { ...settings, config: { ...settings.config, mcp: {} } };
-  await using opened = await openTools(project, withoutServers, { readOnly: true }, { progress() {} });
+  await using opened = await openTools(project, withoutServers, { readOnly: true });
   await using history = await openHistory(project);
   const model = recordedModel("demo/recording", [...DEMO_REPLIES]);
   const team = {
@@ -85,7 +91,60 @@ async function playRun(project: Project): Promise<Thread> {
   const { signal } = new AbortController();
   return await recordRun(
     team,
-    { session: "demo", prompt: DEMO_TASK, earlier: [], observer() {}, signal },
+    { session: "demo", prompt: DEMO_TASK, earlier: [], signal },
     history,
+    project.emit,
   );
+}
+
+/** Has no settings at all, so the demo is the same for everyone and reaches no database, collector or server. */
+class DemoProject extends Project {
+  override async settings(): Promise<Settings> {
+    const [variables, config] = [new Variables([]), mergeConfigs({})];
+    return { variables, config, secrets: await this.secrets(), requireTrust: () => Promise.resolve() };
+  }
+
+  override database(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  override secrets(): Promise<Secrets> {
+    return Promise.resolve(new Secrets([]));
+  }
+}
+
+/** Puts the sample files in a folder, or in a new temporary one. It replaces no file. */
+function makeDemoWorkspace(chosen: string | undefined): Project {
+  try {
+    const directory = chosen ?? temporaryFolder();
+    const missing = Object.entries(DEMO_FILES).filter(([name, text]) =>
+      isMissing(join(directory, name), text)
+    );
+    Deno.mkdirSync(directory, { recursive: true });
+    makeDataFolder(directory);
+    for (const [name, text] of missing) {
+      Deno.writeTextFileSync(join(directory, name), text, { createNew: true });
+    }
+    return new DemoProject({ directory }, showProjectEvent);
+  } catch (error) {
+    throw new UsageError(
+      `Cannot make the sample workspace: ${failureOf(error).message}\nName another folder with -C.`,
+    );
+  }
+}
+
+/** The sandboxed build may write only under the current folder. */
+function temporaryFolder(): string {
+  return Deno.makeTempDirSync({
+    prefix: "ivralo-demo-",
+    dir: isPermitted({ name: "write" }) ? undefined : ".",
+  });
+}
+
+/** False where an earlier demo left this very file. */
+function isMissing(path: string, text: string): boolean {
+  const entry = entryAt(path);
+  if (!entry) return true;
+  if (entry.isFile && entry.size === text.length && Deno.readTextFileSync(path) === text) return false;
+  throw new Error(`${path} exists, and is left as it is.`);
 }

@@ -1,15 +1,15 @@
 import { compare } from "../../analysis/compare.ts";
 import type { Run } from "../../record/schema.ts";
+import { withRun } from "../../session/find-run.ts";
 import { comparisonJson, jsonText } from "../../views/json.ts";
 import { renderComparison } from "../../views/terminal/comparison.ts";
-import { withRun } from "../find-run.ts";
 import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import { openProject } from "../project.ts";
 
 type DiffFlags = { json?: boolean; session?: string; directory?: string };
 
 export async function diff(flags: DiffFlags, first: string, second: string): Promise<void> {
-  const project = new Project(flags);
+  const project = openProject(flags);
   const find = (reference: string): Promise<Run> =>
     withRun(project, reference, flags.session, ({ run }) => run);
   const comparison = compare(await find(first), await find(second));

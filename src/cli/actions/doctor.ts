@@ -6,15 +6,15 @@ import { checkSandbox } from "../../doctor/sandbox.ts";
 import { checkPermissions, checkTracing, describeSettings } from "../../doctor/setup.ts";
 import { checkDisk, describeHistory } from "../../doctor/storage.ts";
 import type { Step } from "../../record/schema.ts";
+import { historyHealth, readHistory } from "../../session/history.ts";
+import { mainModel, namedModel } from "../../session/models.ts";
+import type { Project } from "../../session/project.ts";
+import { shellSettings } from "../../session/tools.ts";
 import { parseModelId, providerAccess } from "../../settings/model-settings.ts";
 import { jsonText } from "../../views/json.ts";
 import { renderChecks } from "../../views/terminal/lists.ts";
-import { EXIT, type ExitStatus } from "../exit.ts";
-import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
-import { historyHealth, readHistory } from "../wiring/history.ts";
-import { mainModel, namedModel } from "../wiring/models.ts";
-import { shellSettings } from "../wiring/shell.ts";
+import { EXIT, type ExitStatus, stdout } from "../output.ts";
+import { openProject } from "../project.ts";
 
 const RECENT_RUNS = 10;
 
@@ -22,7 +22,7 @@ export async function doctor(
   flags: { model?: string; json?: boolean; trust?: boolean; directory?: string },
 ): Promise<ExitStatus> {
   const model = flags.model === undefined ? undefined : parseModelId(flags.model, "--model").id;
-  const checks = await runChecks(await checksOf(new Project(flags), model));
+  const checks = await runChecks(await checksOf(openProject(flags), model));
   stdout.line(flags.json ? jsonText({ checks }) : renderChecks(checks, stdout.style));
   return checks.every(({ ok }) => ok) ? EXIT.done : EXIT.failed;
 }
@@ -45,7 +45,7 @@ async function checksOf(project: Project, model: string | undefined): Promise<Re
     },
     tracing: () => checkTracing(variables),
     model: async (signal) =>
-      checkModels(variables, await mainModel(settings, leadModel()), memberModels(), signal),
+      checkModels(variables, await mainModel(project, settings, leadModel()), memberModels(), signal),
     history: async () => describeHistory(await health),
     sandbox: () => checkSandbox(shellSettings(project, settings)),
     permissions: checkPermissions,

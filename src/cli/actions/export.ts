@@ -1,12 +1,13 @@
 import { exportText } from "../../record/export-file.ts";
 import { redactor } from "../../record/redact.ts";
-import { type Conversation, threadIn } from "../../record/thread.ts";
+import { type ExportedRuns, threadIn } from "../../record/thread.ts";
+import { findConversation } from "../../session/find-run.ts";
+import type { Project } from "../../session/project.ts";
 import { plural, shortId } from "../../views/format.ts";
 import { printableJson } from "../../views/json.ts";
 import { inert } from "../../views/terminal/text.ts";
-import { findConversation } from "../find-conversation.ts";
 import { stderr, stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import { openProject } from "../project.ts";
 import { writeOut } from "../write-out.ts";
 
 type Format = "html" | "md" | "json";
@@ -21,7 +22,7 @@ type ExportFlags = {
 };
 
 export async function exportSession(flags: ExportFlags, target = "last"): Promise<void> {
-  const project = new Project(flags);
+  const project = openProject(flags);
   const format = flags.format ?? formatOf(flags.out);
   const found = await findConversation(project, target, flags);
   const { run, runs } = flags.noRedact ? found : await redacted(project, found);
@@ -38,7 +39,7 @@ export async function exportSession(flags: ExportFlags, target = "last"): Promis
 }
 
 async function rendered(
-  { run, runs }: Conversation,
+  { run, runs }: ExportedRuns,
   format: Format,
   isRedacted: boolean,
 ): Promise<Iterable<string>> {
@@ -57,7 +58,7 @@ function fileWords(name: string): string {
   return [...name.match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "unnamed"].slice(0, 40).join("");
 }
 
-async function redacted(project: Project, { run, runs }: Conversation): Promise<Conversation> {
+async function redacted(project: Project, { run, runs }: ExportedRuns): Promise<ExportedRuns> {
   const copies = runs.map(redactor(await project.secrets()));
   return { run: copies[runs.indexOf(run)]!, runs: copies };
 }

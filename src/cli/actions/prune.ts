@@ -1,14 +1,15 @@
 import { UsageError } from "../../base/errors.ts";
 import { join } from "../../base/path.ts";
+import { noSuchSession } from "../../session/find-run.ts";
+import { openHistory, readHistory } from "../../session/history.ts";
+import type { Project } from "../../session/project.ts";
 import { planPruning, prune as pruneRuns, type Pruning, type Selection } from "../../store/prune.ts";
 import { localTime, plural, size } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";
 import { table } from "../../views/terminal/lists.ts";
 import { dataFolder, entryAt } from "../../workspace/paths.ts";
-import { noSuchSession } from "../find-run.ts";
 import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
-import { openHistory, readHistory } from "../wiring/history.ts";
+import { openProject } from "../project.ts";
 
 type PruneFlags = { olderThan?: number; session?: string; yes?: boolean; json?: boolean; directory?: string };
 
@@ -19,7 +20,7 @@ export async function prune(flags: PruneFlags): Promise<void> {
   if (olderThan === undefined && session === undefined) {
     throw new UsageError("Say what should go: --older-than 30d, -s NAME, or both.");
   }
-  const project = new Project(flags);
+  const project = openProject(flags);
   const selection = { session, startedBefore: olderThan === undefined ? undefined : Date.now() - olderThan };
   const planned = await plan(project, selection);
   const removed = yes && planned.going.length > 0 ? await remove(project, selection) : undefined;

@@ -3,8 +3,14 @@ import type { Team } from "../../agent/loop.ts";
 import { compare, type Comparison, firstUnrecorded } from "../../analysis/compare.ts";
 import { findings } from "../../analysis/findings.ts";
 import { UsageError } from "../../base/errors.ts";
-import type { Run, Thread } from "../../record/schema.ts";
+import type { Run } from "../../record/schema.ts";
+import { missingRun, type Thread } from "../../record/thread.ts";
 import { liveTeam, membersOf, offlineTeam } from "../../replay/teams.ts";
+import { withRun } from "../../session/find-run.ts";
+import { openHistory, readHistory } from "../../session/history.ts";
+import { openModels } from "../../session/models.ts";
+import type { Project } from "../../session/project.ts";
+import { recordRun } from "../../session/record-run.ts";
 import { parseModelId } from "../../settings/model-settings.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { shortId } from "../../views/format.ts";
@@ -13,15 +19,10 @@ import { renderEnding } from "../../views/terminal/activity.ts";
 import { renderComparison } from "../../views/terminal/comparison.ts";
 import { wrapped } from "../../views/terminal/text.ts";
 import { cancellation } from "../cancellation.ts";
-import { EXIT, type ExitStatus } from "../exit.ts";
-import { withRun } from "../find-run.ts";
 import type { AgentFlags } from "../flags.ts";
-import { stderr, stdout } from "../output.ts";
+import { EXIT, type ExitStatus, stderr, stdout } from "../output.ts";
 import { Progress } from "../progress.ts";
-import { Project } from "../project.ts";
-import { openHistory, readHistory } from "../wiring/history.ts";
-import { openModels } from "../wiring/models.ts";
-import { recordRun } from "../wiring/record-run.ts";
+import { openProject } from "../project.ts";
 
 type ReplayFlags =
   & Pick<AgentFlags, "model" | "maxSteps" | "maxCost" | "trust" | "session" | "directory">
@@ -35,7 +36,7 @@ const CUT_SHORT: Partial<Record<Run["status"], string>> = {
 
 export async function replay(flags: ReplayFlags, reference = "last"): Promise<ExitStatus> {
   checkFlags(flags);
-  const project = new Project(flags);
+  const project = openProject(flags);
   const { run: original, earlier } = await findOriginal(project, reference, flags.session);
   const { team, settings } = flags.offline
     ? { team: offlineTeam(original) }
@@ -50,10 +51,11 @@ export async function replay(flags: ReplayFlags, reference = "last"): Promise<Ex
     prompt: original.prompt,
     earlier,
     replayOf: original.id,
-    observer: progress.observer,
     signal: cancel.signal,
   };
-  const thread = await recordRun(team, request, history, settings).finally(() => progress.stop());
+  const thread = await recordRun(team, request, history, progress.listener, settings).finally(() =>
+    progress.stop()
+  );
 
   const { run } = thread;
   stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
@@ -87,7 +89,7 @@ async function findOriginal(project: Project, reference: string, session?: strin
     const original = await history?.run(thread.run.replayOf);
     if (history && original) thread = await history.thread(original);
   }
-  const missing = (thread.earlier[0] ?? thread.run).follows;
+  const missing = missingRun(thread);
   if (!missing) return thread;
   throw new UsageError(
     `Run ${shortId(thread.run.id)} had run ${shortId(missing)} as its context, and that is not here. ` +
@@ -107,7 +109,7 @@ async function openLiveTeam(original: Run, flags: ReplayFlags): Promise<{ team: 
   const members = membersOf(original, chosen);
   const { model } = members[0];
   try {
-    const settings = await settingsFor(new Project({ ...flags, model }));
+    const settings = await settingsFor(openProject({ ...flags, model }));
     const connect = await openModels(settings, [model, ...modelsOf({ members })], !!flags.maxCost);
     return { team: liveTeam(original, members, connect, limits(flags.maxSteps, flags.maxCost)), settings };
   } catch (error) {

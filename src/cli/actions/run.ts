@@ -1,38 +1,26 @@
 import { UsageError } from "../../base/errors.ts";
-import type { Run, Thread } from "../../record/schema.ts";
+import type { Run } from "../../record/schema.ts";
+import type { Thread } from "../../record/thread.ts";
+import { Session } from "../../session/session.ts";
 import { shortId } from "../../views/format.ts";
 import { renderEnding } from "../../views/terminal/activity.ts";
 import { inert } from "../../views/terminal/text.ts";
-import { approver } from "../approvals.ts";
 import { cancellation } from "../cancellation.ts";
-import { askLine, isAttended } from "../confirm.ts";
-import { EXIT, type ExitStatus } from "../exit.ts";
 import type { AgentFlags } from "../flags.ts";
-import { stderr, stdout } from "../output.ts";
-import { pipedInput } from "../piped-input.ts";
+import { isAttended, pipedInput } from "../input.ts";
+import { EXIT, type ExitStatus, stderr, stdout } from "../output.ts";
 import { Progress, streamingProgress } from "../progress.ts";
-import { Project } from "../project.ts";
-import { openCrew } from "../wiring/crew.ts";
 
 export async function run(flags: AgentFlags & { json?: boolean }, ...words: string[]): Promise<ExitStatus> {
-  const project = new Project(flags);
   const prompt = await readTask(words);
   const streams = stdout.isTerminal && stderr.isTerminal && !flags.json;
   const progress = streams ? await streamingProgress() : new Progress();
-  const approve = isAttended() ? approver(askLine, progress) : undefined;
-  await using crew = await openCrew(project, flags, { approve, progress: progress.report });
-  const { earlier } = crew;
-  const session = flags.session ?? earlier.at(-1)?.session ?? "default";
-
-  using cancel = cancellation();
-  const thread = await crew.run({
-    session,
-    prompt,
-    earlier,
-    observer: progress.observer,
-    signal: cancel.signal,
-  })
-    .finally(() => progress.stop());
+  await using session = await Session.open(
+    { ...flags, attended: isAttended(), defaultName: "default" },
+    progress.listener,
+  );
+  using _ = cancellation(() => session.cancel());
+  const thread = await session.prompt(prompt).finally(() => progress.stop());
 
   const { run } = thread;
   if (flags.json) stdout.line(await asJson(thread));

@@ -1,14 +1,14 @@
 import { UsageError } from "../../base/errors.ts";
 import { yieldPeriodically } from "../../base/time.ts";
+import { lastRun, NO_RUNS } from "../../session/find-run.ts";
+import { readHistory } from "../../session/history.ts";
 import { type Hit, searchRuns } from "../../store/search.ts";
 import { jsonText } from "../../views/json.ts";
 import { renderHits } from "../../views/terminal/lists.ts";
 import { parseQuery } from "../../workspace/index/words.ts";
 import { cancellation } from "../cancellation.ts";
-import { lastRun, NO_RUNS } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
-import { Project } from "../project.ts";
-import { readHistory } from "../wiring/history.ts";
+import { openProject } from "../project.ts";
 
 type SearchFlags = { limit?: number; session?: string; json?: boolean; directory?: string };
 
@@ -18,7 +18,7 @@ export async function search(flags: SearchFlags, ...words: string[]): Promise<vo
   if (query.length === 0) {
     throw new UsageError("There is no word to look for. Search goes by letters and digits.");
   }
-  const project = new Project(flags);
+  const project = openProject(flags);
   await using history = await readHistory(project);
   const last = await lastRun(history, session);
 

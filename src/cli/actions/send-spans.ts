@@ -1,13 +1,14 @@
 import { Failed, UsageError } from "../../base/errors.ts";
 import { redactor } from "../../record/redact.ts";
-import type { Run, Thread } from "../../record/schema.ts";
+import type { Run } from "../../record/schema.ts";
+import type { Thread } from "../../record/thread.ts";
+import type { Project } from "../../session/project.ts";
 import { openCollector } from "../../telemetry/collector.ts";
 import { destinationOf } from "../../telemetry/destination.ts";
 import { SpanSender } from "../../telemetry/sender.ts";
 import { plural } from "../../views/format.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { stdout } from "../output.ts";
-import type { Project } from "../project.ts";
 
 /** `trace --otel`. */
 export async function sendSpans(

@@ -1,15 +1,17 @@
 import { findings } from "../../analysis/findings.ts";
 import { Failed, UsageError } from "../../base/errors.ts";
-import { modelSteps, rebuildBody, requestMessages } from "../../record/request.ts";
-import type { Run, Thread } from "../../record/schema.ts";
+import { rebuildBody } from "../../record/request.ts";
+import type { Run } from "../../record/schema.ts";
+import { modelSteps, type Thread } from "../../record/thread.ts";
+import { withRun } from "../../session/find-run.ts";
+import type { Project } from "../../session/project.ts";
 import { plural } from "../../views/format.ts";
 import { jsonText, printableJson, runJson, stepJson } from "../../views/json.ts";
 import { renderSteps } from "../../views/terminal/steps.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { renderRequest, renderTrace } from "../../views/terminal/trace.ts";
-import { withRun } from "../find-run.ts";
 import { stderr, stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import { openProject } from "../project.ts";
 
 type TraceFlags = {
   full?: boolean;
@@ -28,7 +30,7 @@ type TraceFlags = {
 export function trace(flags: TraceFlags, reference?: string): Promise<void> {
   const { step, request } = flags;
   checkFlags(flags);
-  const project = new Project(flags);
+  const project = openProject(flags);
   return withRun(project, reference, flags.session, async ({ run, thread }) => {
     if (flags.otel) return (await import("./send-spans.ts")).sendSpans(project, await thread(), flags);
     if (flags.html || flags.out !== undefined) return showPage(project, await thread(), flags);
@@ -77,6 +79,14 @@ async function showRequest(thread: Thread, which: number | "last", { raw, json }
     throw new UsageError(`There is no request ${which}: the run made ${plural(requests.length, "request")}.`);
   }
 
+  if (!raw && !json) {
+    return stdout.line(renderRequest(thread, step, `request ${n} of ${requests.length}`, stdout.style));
+  }
+  if (!step.request) {
+    throw new UsageError(
+      `The bytes of request ${n} were not recorded. Leave out --raw and --json to see its messages.`,
+    );
+  }
   const { bytes, exact } = await rebuildBody(thread, step.request);
   if (!exact) {
     const isRedacted = [...thread.earlier, thread.run].some(({ steps }) =>
@@ -92,9 +102,5 @@ async function showRequest(thread: Thread, which: number | "last", { raw, json }
   }
   const body = new TextDecoder().decode(bytes);
   if (raw) stdout.write(stdout.isTerminal ? printableJson(body) : bytes);
-  else if (json) stdout.line(jsonText(JSON.parse(body)));
-  else {
-    const place = `request ${n} of ${requests.length}`;
-    stdout.line(renderRequest(step, requestMessages(thread, step.request), place, stdout.style));
-  }
+  else stdout.line(jsonText(JSON.parse(body)));
 }

@@ -1,17 +1,17 @@
 import { UsageError } from "../../base/errors.ts";
 import { allTrustRequests } from "../../settings/trust-requests.ts";
-import { isAttended } from "../confirm.ts";
+import { isAttended } from "../input.ts";
 import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
-import { askForTrust, renderTrustRequests } from "../trust.ts";
+import { openProject } from "../project.ts";
+import { renderTrustRequests } from "../questions.ts";
 
 export async function trust({ yes, directory }: { yes?: boolean; directory?: string }): Promise<void> {
-  const project = new Project({ directory });
+  const project = openProject({ directory });
   const requests = allTrustRequests(await project.sources());
   if (requests.length === 0) return stdout.line("Nothing in this workspace's settings needs trust.");
 
   if (!yes && isAttended()) {
-    if (!await askForTrust(requests, project.trust)) return stdout.line("Not trusted.");
+    if (!await project.askForTrust(requests)) return stdout.line("Not trusted.");
   } else {
     stdout.line(`${renderTrustRequests(requests, stdout.style)}\n`);
     if (yes) await project.trust.remember(requests, true);

@@ -1,15 +1,17 @@
-import { explain } from "../../analysis/why/why.ts";
-import { UsageError } from "../../base/errors.ts";
+import { type Citation, type Claim, explain } from "../../analysis/why/why.ts";
+import { sha256 } from "../../base/bytes.ts";
+import { failureOf, UsageError } from "../../base/errors.ts";
+import { MASK } from "../../base/secrets.ts";
 import type { Run } from "../../record/schema.ts";
+import { isExportPath, withRun } from "../../session/find-run.ts";
 import { shortId } from "../../views/format.ts";
 import { claimsJson, jsonText } from "../../views/json.ts";
 import { oneLine } from "../../views/terminal/text.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
-import { markChanged } from "../changed-files.ts";
-import { EXIT, type ExitStatus } from "../exit.ts";
-import { isExportPath, withRun } from "../find-run.ts";
-import { stdout } from "../output.ts";
-import { Project } from "../project.ts";
+import { resolvePath, workspacePath } from "../../workspace/paths.ts";
+import { readTextFile } from "../../workspace/text-file.ts";
+import { EXIT, type ExitStatus, stdout } from "../output.ts";
+import { openProject } from "../project.ts";
 
 type WhyFlags = { run?: string; json?: boolean; session?: string; directory?: string };
 
@@ -19,7 +21,7 @@ export function why(flags: WhyFlags, claim?: string): Promise<ExitStatus> {
   if (claim?.trim() === "") {
     throw new UsageError("The claim is empty. Quote a number or sentence of the answer, or give none.");
   }
-  const project = new Project(flags);
+  const project = openProject(flags);
   return withRun(project, flags.run, flags.session, async ({ run, thread }) => {
     if (!run.answer?.trim()) throw noAnswer(run);
     const explained = explain(await thread(), claim);
@@ -50,4 +52,39 @@ function notInAnswer({ id }: Run, claim: string): UsageError {
     `"${oneLine(claim, MAX_QUOTE_LENGTH)}" is not in the answer of run ${shortId(id)}. ` +
       "Quote it as the answer has it, or give no claim to check them all.",
   );
+}
+
+// Tells whether the files that `why` cites are still as the model saw them.
+
+type Today = { hash: string; text: string; lines: string[] } | "gone" | "unknown";
+
+/** The same claims, with `changed` on each source whose file has changed or gone. */
+async function markChanged(claims: Claim[], root: string): Promise<Claim[]> {
+  const files = new Map<string | undefined, Today>();
+  for (const { file } of claims.flatMap(({ sources }) => sources)) {
+    if (file && !files.has(file)) files.set(file, await look(root, file));
+  }
+  const mark = (source: Citation): Citation =>
+    hasChanged(source, files.get(source.file) ?? "unknown") ? { ...source, changed: true } : source;
+  return claims.map((claim) => ({ ...claim, sources: claim.sources.map(mark) }));
+}
+
+async function look(root: string, file: string): Promise<Today> {
+  try {
+    const path = resolvePath(root, file);
+    // A command, or somebody else's export, may name any file.
+    if (/^(?:\.\.\/|\w:)/.test(workspacePath(root, path))) return "unknown";
+    const { bytes, text } = readTextFile(path, file);
+    return { hash: await sha256(bytes), text, lines: text.split("\n") };
+  } catch (error) {
+    return failureOf(error).code === "NOT_FOUND" ? "gone" : "unknown";
+  }
+}
+
+function hasChanged({ hash, text, line }: Citation, today: Today): boolean {
+  if (typeof today === "string") return today === "gone";
+  if (hash) return hash !== today.hash;
+  // Searches and commands leave no hash, so the line itself is compared, but for what was cut or masked.
+  const place = line ? today.lines[line - 1] ?? "" : today.text;
+  return !text.replaceAll(MASK, "…").split("…").every((part) => place.includes(part));
 }

@@ -1,6 +1,6 @@
 // Anthropic's Messages API.
 import type Anthropic from "@anthropic-ai/sdk";
-import type { Message } from "../../record/message.ts";
+import { type Message, textOf } from "../../record/message.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Draft, Ending } from "../draft.ts";
 import {
@@ -44,8 +44,8 @@ export function anthropicWire({ id, name }: ModelSettings): Wire {
       // A mark of its own lets a new conversation find the tools and instructions in the cache.
       system: unlessEmpty(
         messages.flatMap((message) =>
-          message.role === "system" && message.text.trim()
-            ? [{ type: "text", text: message.text, cache_control: CACHED }]
+          message.role === "system" && textOf(message).trim()
+            ? [{ type: "text", text: textOf(message), cache_control: CACHED }]
             : []
         ),
       ),
@@ -60,13 +60,13 @@ export function anthropicWire({ id, name }: ModelSettings): Wire {
 /** The API joins neighbouring messages of one role by itself. */
 function encode(message: Message, model: string): Anthropic.MessageParam[] {
   if (message.role === "system") return [];
-  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    const content = message.results.map(({ call, text, failed }): Anthropic.ToolResultBlockParam => ({
+    const content = message.results.map(({ call, content, failed }): Anthropic.ToolResultBlockParam => ({
       type: "tool_result",
       tool_use_id: wireId(call, isOwn),
-      content: text,
+      content: textOf({ content }),
       is_error: failed || undefined,
     }));
     return [{ role: "user", content }];

@@ -1,5 +1,5 @@
 // OpenAI's Chat Completions, and the servers that imitate it.
-import type { Message } from "../../record/message.ts";
+import { type Message, textOf } from "../../record/message.ts";
 import type { ToolSpec } from "../../record/schema.ts";
 import { isServedBy, type ModelSettings } from "../../settings/model-settings.ts";
 import type { Encoding } from "../model.ts";
@@ -28,14 +28,14 @@ export function functionTools(tools: ToolSpec[]): unknown[] | undefined {
 
 function encode(message: Message, model: string, dialect: Dialect): unknown[] {
   if (message.role === "system" || message.role === "user") {
-    return [{ role: message.role, content: message.text }];
+    return [{ role: message.role, content: textOf(message) }];
   }
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    return message.results.map(({ call, text }) => ({
+    return message.results.map(({ call, content }) => ({
       role: "tool",
       tool_call_id: wireId(call, isOwn),
-      content: text,
+      content: textOf({ content }),
     }));
   }
   const { text, reasoning, calls } = message.reply;

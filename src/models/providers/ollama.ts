@@ -1,6 +1,6 @@
 // Ollama's own chat API. Its OpenAI-style one has no way to turn silent truncation off.
 import { untilAborted } from "../../base/time.ts";
-import type { Message } from "../../record/message.ts";
+import { type Message, textOf } from "../../record/message.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Draft } from "../draft.ts";
 import type { Exchange, Model } from "../model.ts";
@@ -52,13 +52,13 @@ export function ollamaWire(settings: ModelSettings, window: number): Wire {
 
 function encode(message: Message, model: string): unknown[] {
   if (message.role === "system" || message.role === "user") {
-    return [{ role: message.role, content: message.text }];
+    return [{ role: message.role, content: textOf(message) }];
   }
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    return message.results.map(({ call, text }) => ({
+    return message.results.map(({ call, content }) => ({
       role: "tool",
-      content: text,
+      content: textOf({ content }),
       tool_name: call.name,
       tool_call_id: wireId(call, isOwn),
     }));

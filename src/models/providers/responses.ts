@@ -1,6 +1,6 @@
 // OpenAI's Responses API, with nothing stored at OpenAI: each request carries the whole conversation.
 import type OpenAI from "openai";
-import type { Message } from "../../record/message.ts";
+import { type Message, textOf } from "../../record/message.ts";
 import type { Call } from "../../record/schema.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Draft } from "../draft.ts";
@@ -32,7 +32,7 @@ export function responsesWire({ id, name }: ModelSettings): Wire {
       include: mayReason ? ["reasoning.encrypted_content"] : undefined,
       // Strict schemas may have no optional arguments.
       tools: unlessEmpty(tools.map((tool) => ({ type: "function", ...tool, strict: false }))),
-      instructions: messages.find((message) => message.role === "system")?.text,
+      instructions: messages.filter((message) => message.role === "system").map(textOf)[0],
     }),
     list: "input",
     encode: (message) => encode(message, id),
@@ -43,13 +43,13 @@ export function responsesWire({ id, name }: ModelSettings): Wire {
 /** Items go back without their own ids, which OpenAI would look up in what it has not stored. */
 function encode(message: Message, model: string): object[] {
   if (message.role === "system") return [];
-  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    return message.results.map(({ call, text }): OpenAI.Responses.ResponseInputItem => ({
+    return message.results.map(({ call, content }): OpenAI.Responses.ResponseInputItem => ({
       type: "function_call_output",
       call_id: wireId(call, isOwn),
-      output: text,
+      output: textOf({ content }),
     }));
   }
   return partsOf(message, model, "responses").map((part) => {

@@ -1,5 +1,6 @@
 // One step on the timeline: its bar, its wait and its label.
 import type { JSX } from "preact";
+import { commandOf } from "../../record/call.ts";
 import { failedItself } from "../../record/summary.ts";
 import { fineDuration } from "../format.ts";
 import { columns, oneLine } from "../terminal/text.ts";
@@ -41,7 +42,7 @@ export function Bar(
   const bar = extent(span, view);
   const freeTo = wait?.cause === "retry" ? to : next?.step.startedAt ?? view.end;
   const gap = { x: bar.x + bar.width, width: view.at(freeTo) - bar.x - bar.width };
-  const label = step.kind === "model" ? name : name === "shell" ? subject : `${name} ${subject}`;
+  const label = step.kind !== "tool" ? name : commandOf(step) || `${name} ${subject}`;
   const fits = room(bar) >= columns(oneLine(label, TELLING_LABEL));
   const isBeside = step.kind === "tool" && !fits && gap.width > bar.width;
   // The list of steps has the same links for a keyboard, without a stop at every bar.

@@ -1,8 +1,8 @@
 // Where a run's time, tokens and money went: by member, and by tool.
 import type { JSX } from "preact";
-import { modelSteps } from "../../record/request.ts";
 import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself, totalsOf } from "../../record/summary.ts";
+import { modelSteps } from "../../record/thread.ts";
 import { cost, fineDuration, thousands } from "../format.ts";
 import type { RunView } from "./run-view.ts";
 import { Line } from "./text.tsx";

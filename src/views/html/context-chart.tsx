@@ -1,8 +1,8 @@
 // How each member's context grew, on the timeline's axis.
 import type { JSX } from "preact";
 import { shortenings } from "../../analysis/steps.ts";
-import { modelSteps } from "../../record/request.ts";
 import type { ModelStep } from "../../record/schema.ts";
+import { modelSteps } from "../../record/thread.ts";
 import { share, thousands } from "../format.ts";
 import { percent, type RunView } from "./run-view.ts";
 import { Line } from "./text.tsx";

@@ -1,7 +1,7 @@
 // What a reader sees first: the task, how it ended, and what it took.
 import type { JSX } from "preact";
-import { modelSteps } from "../../record/request.ts";
 import type { Status } from "../../record/schema.ts";
+import { modelSteps } from "../../record/thread.ts";
 import { cost, fineDuration, plural, thousands } from "../format.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { RunView } from "./run-view.ts";

@@ -40,5 +40,7 @@ export function percent(share: number): string {
 /** The class that colours a step wherever it is drawn. */
 export function tone(step: Step): string {
   if (failedItself(step)) return "failed";
-  return step.kind === "member" || step.kind === "tool" && step.name === "delegate" ? "task" : step.kind;
+  return step.kind === "model" || step.kind === "tool" && step.action.kind !== "delegate"
+    ? step.kind
+    : "task";
 }

@@ -1,6 +1,7 @@
 // Beneath the answer: the lines that its claims rest on.
 import type { ComponentChild, JSX } from "preact";
 import type { Citation, Claim } from "../../analysis/why/why.ts";
+import { slice } from "../../base/text.ts";
 import { plural, shortId } from "../format.ts";
 import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
 import type { RunView } from "./run-view.ts";
@@ -81,7 +82,7 @@ function Source({ source, view }: { source: Citation; view: RunView }): JSX.Elem
 function quote({ text, marks }: Citation): ComponentChild[] {
   const from = Math.max(0, Math.min((marks[0]?.start ?? 0) - QUOTE.lead, text.length - QUOTE.length));
   const to = from + QUOTE.length;
-  const part = (start: number, end: number): JSX.Element => <Text text={text.slice(start, end)} />;
+  const part = (start: number, end: number): JSX.Element => <Text text={slice(text, start, end)} />;
   const parts: ComponentChild[] = [from > 0 && "…"];
   let done = from;
   for (const { start, end } of marks) {

@@ -1,20 +1,21 @@
 // What an open step shows.
 import type { JSX } from "preact";
-import type { MemberStep, ModelStep, Step, ToolSpec, ToolStep } from "../../record/schema.ts";
+import type { MemberStep, ModelStep, Step, ToolStep } from "../../record/schema.ts";
 import { costOf, failedItself } from "../../record/summary.ts";
-import type { Added } from "../added-messages.ts";
-import { cost, plural, size } from "../format.ts";
+import { toolsOf } from "../../record/thread.ts";
+import { cost } from "../format.ts";
 import { oneLine } from "../terminal/text.ts";
 import { attemptFacts, callFacts, callWords, isInDiff, leftOutWords, usageWords } from "../words.ts";
 import { Prose } from "./prose.tsx";
-import { Block, Folded, Labelled, Line, Text } from "./text.tsx";
+import { type Added, Sent } from "./sent.tsx";
+import { Block, Folded, Labelled, Text } from "./text.tsx";
 
 /** A subject up to this long is all there in the step's row, on any screen. */
 const SHORT_SUBJECT = 24;
 /** The two lines of a diff that name the file, as the step's row does. */
 const FILE_HEADER = /^--- .*\n\+\+\+ .*\n/;
 
-function Field(
+export function Field(
   { label, text, isDiff }: { label: string; text?: string | null; isDiff?: boolean },
 ): JSX.Element | null {
   return text
@@ -45,13 +46,12 @@ function Facts({ facts }: { facts: (string | false | undefined)[] }): JSX.Elemen
 }
 
 export function MemberBody({ step }: { step: MemberStep }): JSX.Element {
-  const tools: ToolSpec[] = JSON.parse(step.tools);
   return (
     <>
       <Failure step={step} />
       <Field label="task" text={step.task} />
       <Field label="instructions" text={step.instructions} />
-      <Facts facts={[step.model, `tools: ${tools.map(({ name }) => name).join(", ") || "none"}`]} />
+      <Facts facts={[step.model, `tools: ${toolsOf(step).map(({ name }) => name).join(", ") || "none"}`]} />
     </>
   );
 }
@@ -63,14 +63,14 @@ export function ModelBody({ step, added }: { step: ModelStep; added: Added }): J
       <Failure step={step} />
       <Field label="server said" text={response?.body} />
       <Field label="ivralo said" text={step.note} />
-      <Sent step={step} added={added} />
+      <Sent added={added} />
       <Field label="reasoning" text={reply?.reasoning} />
       <Field label={step.failure || reply?.cutOff ? "partial reply" : "reply"} text={reply?.text} />
       <Facts
         facts={[
           step.member,
           step.name,
-          `POST ${request.url}`,
+          request && `POST ${request.url}`,
           ...attemptFacts(step),
           usageWords(step),
           typeof step.cost === "number" && cost(costOf([step])),
@@ -81,39 +81,6 @@ export function ModelBody({ step, added }: { step: ModelStep; added: Added }): J
   );
 }
 
-/** What a request added to the one before. Each message is whole in the step that it came from. */
-function Sent({ step, added: { earlier, own } }: { step: ModelStep; added: Added }): JSX.Element {
-  const kept = step.request.base?.kept ?? 0;
-  return (
-    <Labelled label="request">
-      <ul class="sent">
-        {kept > 0 && (
-          <li class="quiet">
-            {plural(kept, "message")}{" "}
-            as before{own.length + earlier.messages > 0 ? ", then" : ", and nothing new"}
-          </li>
-        )}
-        {earlier.messages > 0 && (
-          <li class="quiet">
-            {plural(earlier.messages, "message")} from before this run, {size(earlier.bytes)}
-          </li>
-        )}
-        {own.map(({ role, bytes, text }, i) => (
-          <li key={i}>
-            <b>
-              + <Line text={role} width={24} />
-            </b>{" "}
-            <span class="quiet">{size(bytes)}</span>{" "}
-            <span class="mono">
-              <Line text={text} width={160} />
-            </span>
-          </li>
-        ))}
-      </ul>
-    </Labelled>
-  );
-}
-
 export function ToolBody({ step }: { step: ToolStep }): JSX.Element {
   const { subject, label, others } = callWords(step);
   const { decision, output, shown, exitCode } = step;
@@ -121,7 +88,7 @@ export function ToolBody({ step }: { step: ToolStep }): JSX.Element {
   const inDiff = others.filter(([name]) => isInDiff(name, step));
   const fields = (list: [string, string][]): JSX.Element[] =>
     list.map(([name, value]) => <Field key={name} label={name} text={value || '""'} />);
-  const isReport = step.name === "delegate" && output !== "";
+  const isReport = step.action.kind === "delegate" && output !== "";
   return (
     <>
       <Failure step={step} />

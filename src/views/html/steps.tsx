@@ -3,13 +3,13 @@ import type { JSX } from "preact";
 import { inReadingOrder, shortenings } from "../../analysis/steps.ts";
 import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
-import { addedMessages } from "../added-messages.ts";
 import { fineDuration, plural } from "../format.ts";
 import { leftOutWords, stepWords, usageWords } from "../words.ts";
 import { across } from "./bar.tsx";
 import { spanOf } from "./lanes.ts";
 import { type RunView, tone } from "./run-view.ts";
-import { MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
+import { addedMessages } from "./sent.tsx";
+import { Field, MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
 import { Line } from "./text.tsx";
 
 /** In a run of no more calls than this, all of them start open. */
@@ -18,7 +18,7 @@ const MAX_INDENT = 3;
 
 export function Steps({ view }: { view: RunView }): JSX.Element {
   const { run, findings, Heading } = view;
-  const added = addedMessages(run);
+  const added = addedMessages(view);
   const shortened = new Set<Step>(shortenings(run));
   const hasFewCalls = run.steps.filter((step) => step.kind === "tool").length <= FEW_CALLS;
   const notes = Map.groupBy(findings, (finding) => finding.step);
@@ -51,6 +51,7 @@ export function Steps({ view }: { view: RunView }): JSX.Element {
                 {step.kind === "member" && <MemberBody step={step} />}
                 {step.kind === "model" && <ModelBody step={step} added={added.get(step)!} />}
                 {step.kind === "tool" && <ToolBody step={step} />}
+                {"text" in step && <Field label={step.kind} text={step.text} />}
                 {step.failure?.from !== undefined && (
                   <p class="quiet">
                     The failure arose in{" "}
@@ -119,13 +120,14 @@ function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view
 /** A request's tokens, or the length of a call's output. */
 function amount(step: Step): string {
   if (step.kind === "model") return usageWords(step);
-  if (step.kind === "member" || step.diff || !step.output) return "";
+  if (step.kind !== "tool" || step.diff || !step.output) return "";
   return plural(step.output.trimEnd().split("\n").length, "line");
 }
 
 /** What a task was, or what came of a request: more telling in a list than the model's name. */
 function gist(step: Step): string | undefined {
   if (step.kind === "member") return step.task;
+  if ("text" in step) return step.text;
   if (step.kind !== "model" || step.failure) return undefined;
   const called = new Set(step.reply?.calls.map(({ name }) => name));
   return step.reply?.text.trim() || (called.size > 0 ? `calls ${[...called].join(", ")}` : undefined);

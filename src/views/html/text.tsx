@@ -1,6 +1,7 @@
 // Recorded text on a page. All of it goes through here, and JSX escapes it.
 import type { ComponentChildren, JSX } from "preact";
 import { MASK } from "../../base/secrets.ts";
+import { slice } from "../../base/text.ts";
 import { plural } from "../format.ts";
 import { inert, oneLine } from "../terminal/text.ts";
 
@@ -73,9 +74,9 @@ export function Block({ text, isDiff }: { text: string; isDiff?: boolean }): JSX
 function inThree(text: string, times: number): string[] {
   const [lines, characters] = [EDGE.lines * times, EDGE.characters * times];
   if (text.length <= 3 * characters && text.split("\n").length <= 3 * lines) return [text];
-  // A cut falls between lines where it can, and never inside a character.
-  const first = text.slice(0, characters).replace(/[\ud800-\udbff]$/, "").split(/(?<=\n)/);
-  const last = text.slice(-characters).replace(/^[\udc00-\udfff]/, "").split(/(?<=\n)/);
+  // A cut falls between lines where it can.
+  const first = slice(text, 0, characters).split(/(?<=\n)/);
+  const last = slice(text, Math.max(0, text.length - characters)).split(/(?<=\n)/);
   const head = first.slice(0, Math.min(lines, first.length - 1) || 1).join("");
   const tail = last.slice(-Math.min(lines, last.length - 1) || -1).join("");
   return [head, text.slice(head.length, text.length - tail.length), tail];

@@ -2,7 +2,6 @@
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
-import { callWords } from "../words.ts";
 import type { Style } from "./style.ts";
 import { columns, inert, oneLine, wrap, wrapped } from "./text.ts";
 
@@ -18,13 +17,13 @@ function line(
   paint: Style["dim"],
   { width }: Style,
 ): string {
-  const who = step.member === "lead" ? "" : `${step.member}: `;
+  const who = step.parent === 1 ? "" : `${step.member}: `;
   const tail = oneLine(ending, Math.floor(width * 2 / 3));
   return `${sign} ${oneLine(who + what, width - columns(tail) - 5)}  ${paint(tail)}`;
 }
 
 function whatOf(step: Step): string {
-  return step.kind === "tool" ? `${step.name} ${callWords(step).subject}` : step.name;
+  return step.kind === "tool" ? `${step.name} ${step.action.subject}` : step.name;
 }
 
 /** `state` is such as "thinking", or what a slow tool has reported. */
@@ -38,9 +37,9 @@ export function retryWait(step: ModelStep, now: number, style: Style): string {
   return line(style.yellow("…"), step, step.name, `trying again in ${duration(left)}`, style.dim, style);
 }
 
-/** Nothing for a step that is no news: a member's task, or a request that succeeded. */
+/** Nothing for a step that is no news: any but a call or a request that failed. */
 export function ended(step: Step, style: Style): string[] {
-  if (step.kind === "member" || step.kind === "model" && !step.failure) return [];
+  if (step.kind !== "tool" && !(step.kind === "model" && step.failure)) return [];
   if (!step.failure) {
     const waited = step.kind === "tool" && step.approval?.waitMs || 0;
     const facts = [

@@ -1,10 +1,10 @@
 import type { Action } from "../../policy/action.ts";
-import type { Decision } from "../../record/schema.ts";
+import type { Decision, ToolStep } from "../../record/schema.ts";
 import { diffLine, type Style } from "./style.ts";
 import { inert, lines } from "./text.ts";
 
 export interface Question {
-  member: string;
+  step: Pick<ToolStep, "member">;
   action: Action;
   decision: Decision;
   preview?: string;
@@ -36,7 +36,10 @@ function actionWords(action: Action): { verb: string; detail: string; always: st
 }
 
 /** All that is being approved, with nothing left out, and the ways to approve it. */
-export function renderQuestion({ member, action, decision, preview }: Question, style: Style): string {
+export function renderQuestion(
+  { step: { member }, action, decision, preview }: Question,
+  style: Style,
+): string {
   const { verb, detail, always } = actionWords(action);
   const isDiff = action.kind === "write" && preview;
   return [

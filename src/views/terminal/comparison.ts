@@ -1,7 +1,9 @@
 import type { Comparison, MemberComparison, Pair } from "../../analysis/compare.ts";
-import { modelSteps, RECORDING_URL } from "../../record/request.ts";
+import { slice } from "../../base/text.ts";
+import { RECORDING_URL } from "../../record/request.ts";
 import type { Run, ToolStep } from "../../record/schema.ts";
 import { totalsOf } from "../../record/summary.ts";
+import { modelSteps } from "../../record/thread.ts";
 import { cost, duration, failureCounts, plural, shortId, thousands } from "../format.ts";
 import { callWords } from "../words.ts";
 import type { Style } from "./style.ts";
@@ -46,7 +48,7 @@ function both<T, U>([a, b]: Pair<T>, map: (each: T) => U): Pair<U> {
 
 function modelWords(run: Run): string {
   const names = modelSteps(run).map(({ name, request }) =>
-    request.url === RECORDING_URL ? `${name} (played back)` : name
+    request?.url === RECORDING_URL ? `${name} (played back)` : name
   );
   return [...new Set(names)].join(", ") || "(none)";
 }
@@ -92,7 +94,7 @@ function callRows(calls: Pair<ToolStep | undefined>): Row[] {
 
 function callHeading(call: ToolStep): string {
   const failure = call.failure ? `\nfailed ${call.failure.code}` : "";
-  return `step ${call.n}: ${call.name} ${oneLine(callWords(call).subject, 2 * LEAD_IN)}${failure}`;
+  return `step ${call.n}: ${call.name} ${oneLine(call.action.subject, 2 * LEAD_IN)}${failure}`;
 }
 
 function resultWords({ output, failure }: ToolStep): string {
@@ -118,11 +120,11 @@ function fromDifference([a, b]: Pair<string>, width: number): Pair<string> {
   while (a[shared] === b[shared]) shared++;
   if (cell(a.slice(0, shared), width).length < MAX_ROWS - 1) return [a, b];
   const start = Math.max(shared - LEAD_IN, a.lastIndexOf("\n", shared - 1) + 1);
-  return both([a, b], (text) => `…${text.slice(start).toWellFormed()}`);
+  return both([a, b], (text) => `…${slice(text, start)}`);
 }
 
 function cell(text: string, width: number): string[] {
-  const start = text.slice(0, 2 * width * MAX_ROWS).toWellFormed();
+  const start = slice(text, 0, 2 * width * MAX_ROWS);
   const rows = lines(start).flatMap((line) => wrap([{ text: line }], width));
   const isWhole = rows.length <= MAX_ROWS && start.length === text.length;
   return isWhole ? rows : [...rows.slice(0, MAX_ROWS - 1), "…"];

@@ -109,6 +109,9 @@ export function stepDetails(step: Step, layout: Layout): string[] {
       return modelDetails(step, writer);
     case "tool":
       return toolDetails(step, writer);
+    case "user":
+    case "summary":
+      return [...block(step.text), ...failure];
   }
 }
 
@@ -127,7 +130,7 @@ function modelDetails(step: ModelStep, writer: Writer): string[] {
   const { block, sentences, style, full, depth, failure, isShortened } = writer;
   const { reply, response } = step;
   // A reply without calls is the answer, which stands at the end of the trace or under its `delegate` call.
-  const showsText = full || step.failure || reply?.calls.length;
+  const showsText = full || step.failure || reply?.cutOff || reply?.calls.length;
   return [
     ...block(step.note, "told"),
     ...isShortened || full ? sentences(leftOutWords(step)).map(style.yellow) : [],
@@ -156,7 +159,7 @@ function toolDetails(step: ToolStep, writer: Writer): string[] {
       block(value, name)
     ),
     ...block(diff).map((line) => diffLine(line, style)),
-    ...block(step.output, step.name === "delegate" ? "report" : undefined),
+    ...block(step.output, step.action.kind === "delegate" ? "report" : undefined),
     ...failure,
     ...sentences(facts.join("; ")).map(style.dim),
     ...depth === "alone" && step.shown !== step.output ? block(step.shown, "the model was given") : [],

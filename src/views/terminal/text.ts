@@ -1,4 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
+import { slice } from "../../base/text.ts";
 import { plural } from "../format.ts";
 import type { Style } from "./style.ts";
 
@@ -29,7 +30,7 @@ export function columns(text: string): number {
 
 /** Recorded text as one inert line of at most `width` columns. */
 export function oneLine(text: string, width: number): string {
-  const start = text.trim().slice(0, width * 8);
+  const start = slice(text.trim(), 0, width * 8);
   const line = inert(start.replace(/\s+/g, (gap) => /[\t\n]/.test(gap) ? " " : gap));
   if (columns(line) <= width) return line;
   let [kept, used] = ["", 0];
@@ -59,9 +60,7 @@ export function headAndTail(text: string, hint: string): string[] {
   const clip = (line: string): string => {
     const more = line.length - MAX_LINE_LENGTH;
     return inert(
-      more <= 0
-        ? line
-        : `${line.slice(0, MAX_LINE_LENGTH).toWellFormed()}… ${plural(more, "more character")} (${hint})`,
+      more <= 0 ? line : `${slice(line, 0, MAX_LINE_LENGTH)}… ${plural(more, "more character")} (${hint})`,
     );
   };
   const hidden = all.length - 2 * EDGE_LINES;

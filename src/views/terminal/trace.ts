@@ -1,10 +1,11 @@
 import type { Finding } from "../../analysis/findings.ts";
+import { contextAt } from "../../record/context.ts";
 import { BODY_TAIL } from "../../record/request.ts";
-import type { ModelStep, Run } from "../../record/schema.ts";
+import type { ModelStep, Run, SentRequest } from "../../record/schema.ts";
 import { type Totals, totalsOf } from "../../record/summary.ts";
+import { missingRun, type Thread, toolsOf } from "../../record/thread.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
-import { messageWords, partText } from "../message-words.ts";
-import { findingWords, leftOutWords, placeWords } from "../words.ts";
+import { bytesOf, findingWords, leftOutWords, messageWords, placeWords } from "../words.ts";
 import { renderSteps } from "./steps.ts";
 import { type Style, style } from "./style.ts";
 import { columns, headAndTail, inert, lines, oneLine, wrapped } from "./text.ts";
@@ -49,32 +50,50 @@ export function renderTrace(run: Run, findings: Finding[], style: Style, full: b
   return sections.filter((section) => section.length > 0).map((section) => section.join("\n")).join("\n\n");
 }
 
-interface Head {
-  tools?: { name?: string; function?: { name?: string } }[];
-  system?: unknown;
-  instructions?: unknown;
-}
-
 /** What the model saw in one request, message by message. `place` says which request of the run it is. */
-export function renderRequest(step: ModelStep, messages: unknown[], place: string, style: Style): string {
-  const { tools = [], system, instructions, ...fields }: Head = JSON.parse(step.request.head + BODY_TAIL);
+export function renderRequest(thread: Thread, step: ModelStep, place: string, style: Style): string {
+  const { request } = step;
+  const asker = thread.run.steps[(step.parent ?? 1) - 1];
+  const tools = asker?.kind === "member" ? toolsOf(asker) : [];
+  const missing = step.parent === 1 && missingRun(thread);
   const section = (title: string, bytes: number, text: string): string =>
     [
-      `${style.bold(inert(title))}  ${style.dim(plural(bytes, "byte"))}`,
+      `${style.bold(title)}  ${style.dim(plural(bytes, "byte"))}`,
       ...lines(text).map((line) => line && `    ${line}`),
-    ]
-      .join("\n");
-  const settings = Object.entries(fields).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  const preamble = system ?? instructions;
+    ].join("\n");
   const heading = [
-    inert(`${place}  step ${step.n}  ${step.member}  ${step.name}  ${plural(step.request.bytes, "byte")}`),
-    style.dim(inert(`POST ${step.request.url}  ${JSON.stringify(Object.fromEntries(settings))}`)),
+    inert(
+      `${place}  step ${step.n}  ${step.member}  ${step.name}${
+        request ? `  ${plural(request.bytes, "byte")}` : ""
+      }`,
+    ),
+    style.dim(
+      request
+        ? inert(`POST ${request.url}  ${requestSettings(request)}`)
+        : "The request's bytes were not recorded.",
+    ),
     ...lines(leftOutWords(step) ?? "").map(style.yellow),
+    ...missing ? [style.yellow(`Run ${shortId(missing)} is not here, so its messages are not shown.`)] : [],
   ];
   return [
     heading.join("\n"),
-    section("tools", messageWords(tools).bytes, tools.map((tool) => (tool.function ?? tool).name).join(", ")),
-    ...preamble ? [section("system", messageWords(preamble).bytes, partText(preamble))] : [],
-    ...messages.map(messageWords).map(({ role, bytes, text }, i) => section(`${i + 1} ${role}`, bytes, text)),
+    section(
+      "tools",
+      new TextEncoder().encode(JSON.stringify(tools)).length,
+      tools.map(({ name }) => name).join(", "),
+    ),
+    ...contextAt(thread, step).flatMap((message) => messageWords(message, step.name))
+      .map((words, i) => section(`${i + 1} ${words.role}`, bytesOf(words), words.text)),
   ].join("\n\n");
+}
+
+const MAX_SETTING_LENGTH = 200;
+
+/** The short fields of a body. The long ones are its tools and instructions. */
+function requestSettings({ head }: SentRequest): string {
+  const isShort = (json: string): boolean => json !== "[]" && json.length <= MAX_SETTING_LENGTH;
+  const fields = Object.entries(JSON.parse(head + BODY_TAIL)).filter(([, value]) =>
+    isShort(JSON.stringify(value))
+  );
+  return JSON.stringify(Object.fromEntries(fields));
 }

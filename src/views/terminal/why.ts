@@ -1,4 +1,5 @@
 import type { Citation, Claim, Verdict } from "../../analysis/why/why.ts";
+import { slice } from "../../base/text.ts";
 import type { Run } from "../../record/schema.ts";
 import { plural, shortId } from "../format.ts";
 import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
@@ -76,8 +77,7 @@ function quote({ text, marks }: Citation, style: Style): string[] {
   const [first = { start: 0, end: 0 }] = marks;
   const from = Math.max(indent, Math.min(first.start - (room >> 2), text.length - room));
   const to = Math.min(text.length, from + room);
-  const part = (start: number, end: number): string =>
-    inert(text.slice(start, end).replaceAll("\t", " ").toWellFormed());
+  const part = (start: number, end: number): string => inert(slice(text, start, end).replaceAll("\t", " "));
 
   let [line, under, at] = from > indent ? ["…", " ", from] : ["", "", from];
   for (const { start, end } of marks) {

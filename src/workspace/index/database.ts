@@ -2,7 +2,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { Failed } from "../../base/errors.ts";
 import { join } from "../../base/path.ts";
-import type { Yield } from "../../base/time.ts";
+import { sleep, type Yield } from "../../base/time.ts";
 import { entryAt, makeDataFolder } from "../paths.ts";
 
 const FORMAT = 1;
@@ -64,7 +64,7 @@ async function locked(path: string, yieldTurn: Yield): Promise<Deno.FsFile> {
     const lock = Deno.openSync(path, { create: true, write: true });
     if (lock.tryLockSync(true)) return lock;
     lock.close();
-    await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
+    await sleep(LOCK_POLL_MS);
     await yieldTurn("waiting for another search to bring the index up to date");
   }
 }

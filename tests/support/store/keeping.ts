@@ -113,18 +113,18 @@ export function testKeeping(test: StoreTest) {
 
   test("a newer format is refused, for reading and for writing", async ({ connect, execute, add, count }) => {
     await add();
-    await execute("update ivralo_format set version = 2");
+    await execute("update ivralo_format set version = 3");
     for (const open of [History.read, History.open]) {
-      await assert.rejects(open(connect()), /has format 2.*left untouched: upgrade ivralo/);
+      await assert.rejects(open(connect()), /has format 3.*left untouched: upgrade ivralo/);
     }
-    assert.deepEqual([(await execute("select version from ivralo_format"))[0].version], [2]);
+    assert.deepEqual([(await execute("select version from ivralo_format"))[0].version], [3]);
     assert.equal(await count("ivralo_runs"), 1);
   });
 
   test("the health check passes a sound history, and finds a lost text", async ({ history, add, execute }) => {
     const run = await add({ output: noise(300) });
     const { format, runs, isFullyChecked, bytes } = await checkHealth(history, 60_000);
-    assert.deepEqual([format, runs, isFullyChecked, bytes > 0], [1, 1, true, true]);
+    assert.deepEqual([format, runs, isFullyChecked, bytes > 0], [2, 1, true, true]);
     assert.equal((await checkHealth(history, 0)).isFullyChecked, false);
     await execute("delete from ivralo_texts");
     await assert.rejects(checkHealth(history, 60_000), { code: "PARSE_ERROR", message: /damaged/ });
