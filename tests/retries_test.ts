@@ -159,11 +159,6 @@ Deno.test("a local model may be silent for minutes, but not for ten", async () =
     for (const env of ["env", "ollamaEnv"]) {
       using _clock = { [Symbol.dispose]: () => (mock.timers.reset(), mock.restoreAll()) };
       mock.timers.enable({ apis: ["setTimeout"] });
-      mock.method(AbortSignal, "timeout", (ms) => {
-        const timeout = new AbortController();
-        setTimeout(() => timeout.abort(), ms);
-        return timeout.signal;
-      });
       let now = 0;
       mock.method(performance, "now", () => now);
       await using model = scriptedModel([() => {

@@ -20,7 +20,7 @@ export function slice(text: string, start: number, end = text.length): string {
   return text.slice(characterStart(text, start), characterStart(text, end));
 }
 
-export function characterStart(text: string, offset: number): number {
+function characterStart(text: string, offset: number): number {
   return offset > 0 && isLowSurrogate(text.charCodeAt(offset)) ? offset - 1 : offset;
 }
 

@@ -16,40 +16,26 @@ const TICK_MS = 500;
  * came in meanwhile must be read before anything is called late.
  */
 export class Timeout {
-  #tick: AbortSignal | undefined;
-  #tickAt = Infinity;
-  #tickMs = 0;
-  #dueAt = Infinity;
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(ms: number, private onTimeout: () => void) {
     this.set(ms);
   }
 
-  /** Putting it off starts no new timer, so that may be done for each piece of a stream. */
   set(ms: number): void {
-    this.#dueAt = performance.now() + ms;
-    if (this.#dueAt >= this.#tickAt) return;
     this.stop();
-    this.#tickMs = Math.max(0, Math.min(TICK_MS, Math.ceil(ms)));
-    this.#tickAt = performance.now() + this.#tickMs;
-    // The first `setTimeout` would load Node's timers.
-    this.#tick = AbortSignal.timeout(this.#tickMs);
-    this.#tick.addEventListener("abort", this.#onTick);
+    const [tickMs, start] = [Math.min(TICK_MS, ms), performance.now()];
+    this.#timer = setTimeout(() => {
+      const tookMs = performance.now() - start;
+      const wasSuspended = tookMs > tickMs + TICK_MS / 2;
+      if (wasSuspended || tookMs < ms) this.set(wasSuspended ? ms : ms - tookMs);
+      else this.onTimeout();
+    }, tickMs);
   }
 
   stop(): void {
-    this.#tick?.removeEventListener("abort", this.#onTick);
-    this.#tickAt = Infinity;
+    clearTimeout(this.#timer);
   }
-
-  readonly #onTick = (): void => {
-    const lateMs = performance.now() - this.#tickAt;
-    const suspendedMs = lateMs > TICK_MS / 2 ? lateMs + this.#tickMs : 0;
-    const leftMs = this.#dueAt + suspendedMs - performance.now();
-    this.stop();
-    if (leftMs > 0) this.set(leftMs);
-    else this.onTimeout();
-  };
 }
 
 /** Rejects once `signal` aborts. */

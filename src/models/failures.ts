@@ -12,7 +12,7 @@ export interface RequestFailure extends Pick<Exchange, "retry" | "overflow"> {
   code?: string;
 }
 
-export const UNPARSED_CALL = "The model wrote a tool call that does not parse.";
+const UNPARSED_CALL = "The model wrote a tool call that does not parse.";
 
 const TRANSIENT = { cause: "transient" } as const;
 

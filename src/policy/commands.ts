@@ -125,7 +125,7 @@ const SEARCHER = /^([ef]?grep|rg|findstr|select-string|sls)$/;
 const masksIn = (text: string): number => text.match(MASKS)?.length ?? 0;
 
 /** Whether the mask stands anywhere in a command line but in what its `commands` search for. */
-export function usesMask(line: string, commands: Arg[][]): boolean {
+function usesMask(line: string, commands: Arg[][]): boolean {
   const count = masksIn(line);
   if (count === 0) return false;
   const searches = commands.filter(isSearch).map((words) => words.map(({ text }) => text).join(" "));

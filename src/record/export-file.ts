@@ -89,7 +89,7 @@ const toolsSchema = z.array(z.object({ name: z.string() }));
 const headSchema = z.object({ tools: z.array(z.object({})).optional() });
 
 /** The first thing that is wrong with runs that should be oldest first, in words. */
-export function validateRuns(runs: Run[]): string | undefined {
+function validateRuns(runs: Run[]): string | undefined {
   const ids = new Set(runs.map(({ id }) => id));
   const before = new Map<string, Run>();
   for (const run of runs) {

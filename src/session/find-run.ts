@@ -46,7 +46,7 @@ export function isExportPath(reference: string): boolean {
   return /[./\\]/.test(reference);
 }
 
-export async function findStored(
+async function findStored(
   history: History,
   reference: string,
   session: string | undefined,
@@ -93,7 +93,7 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
   return id;
 }
 
-export async function readExport(path: string): Promise<ExportedRuns> {
+async function readExport(path: string): Promise<ExportedRuns> {
   requireReach(path, path);
   if ((entryAt(path)?.size ?? 0) > MAX_EXPORT_MIB * 2 ** 20) {
     throw new UsageError(

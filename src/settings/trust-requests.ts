@@ -24,7 +24,7 @@ export function stopsRun({ subject, inUse }: TrustRequest): boolean {
 }
 
 /** The workspace's own value of a variable, where it has one and that has an effect which needs trust. */
-export function variableRequest(
+function variableRequest(
   variables: Variables,
   name: string,
   subject: TrustRequest["subject"],
@@ -144,7 +144,7 @@ export function settingsWithout(untrusted: TrustRequest[], sources: Sources): Om
 
 // The ways in which a workspace could send prompts off this machine: a model, an address or a key.
 
-export function modelRequests(sources: Sources, chosen: string | undefined): TrustRequest[] {
+function modelRequests(sources: Sources, chosen: string | undefined): TrustRequest[] {
   const { variables, workspace } = sources;
   const { lead: ownLead, ...others } = mergeConfigs(sources).team;
   const lead = providerOf(chosen ?? ownLead?.model ?? variables.find("IVRALO_MODEL")?.value) ?? "ollama";

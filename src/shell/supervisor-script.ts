@@ -34,8 +34,17 @@ __new_pipe() {
   rm "$__pipe"
 }
 
+__list_processes() { set -- /proc/[0-9]*; __processes=$*; }
+# A process that outlives its command could write into the next one's output, so that gets a new pipe,
+# unless /proc shows that there is none.
+__renew_pipe() {
+  __before=$__processes
+  __list_processes
+  [ "$__relay" ] && [ -d /proc/self ] && [ "$__processes" = "$__before" ] || __new_pipe "$1"
+}
 # Runs $2 in a process group of its own, between two marks signed with $1.
 __run() {
+  __list_processes
   __mark "$1" ${STARTED}
   set -m
   (set +m; cd ${quoted(root)} || exit; PATH=${quoted(commandPath)}; eval "$2") </dev/null 2>&1 3>&- 4>&- &

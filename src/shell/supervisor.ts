@@ -60,7 +60,6 @@ export class Supervisor {
   /** A command that has to be stopped takes the supervisor with it, and all that it started. */
   async run(command: string, options: CommandOptions): Promise<Omit<CommandResult, "confined">> {
     using limit = deadline(options, () => this.stop());
-    // A process that outlives its command could write into the next one's output, so each has a pipe of its own.
     if (!this.#hasPipe) this.#renewPipe();
     const job = quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`);
     const { output, note } = await this.#exchange((token) => `__run ${token} ${job} >&3`, options.onOutput);
@@ -80,7 +79,7 @@ export class Supervisor {
   }
 
   #renewPipe(): void {
-    this.#send(`__new_pipe ${crypto.randomUUID()}`);
+    this.#send(`__renew_pipe ${crypto.randomUUID()}`);
     this.#hasPipe = true;
   }
 

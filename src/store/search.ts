@@ -122,7 +122,7 @@ export interface Hit extends Omit<RunText, "text"> {
 }
 
 /** A text keeps its place in this list while the run goes on. */
-export function runTexts(run: Run): RunText[] {
+function runTexts(run: Run): RunText[] {
   const texts: RunText[] = [
     { part: "prompt", text: run.prompt },
     { part: "answer", text: run.answer ?? "" },

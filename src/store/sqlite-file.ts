@@ -106,8 +106,8 @@ async function chooseJournalMode(database: DatabaseSync, folder: string, device:
 }
 
 // node:sqlite gives many of its errors no code, only SQLite's words.
-export const BUSY = /database is (locked|busy)|locking protocol/;
-export const CANNOT_WRITE = /readonly database|unable to open database|disk I\/O error/;
+const BUSY = /database is (locked|busy)|locking protocol/;
+const CANNOT_WRITE = /readonly database|unable to open database|disk I\/O error/;
 const FULL = /disk is full/;
 const FULL_BELOW_BYTES = 64 * 1024;
 const DAMAGED = /malformed|not a database|unsupported file format|no such (table|column)|already exists/;

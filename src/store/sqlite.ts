@@ -89,7 +89,7 @@ export class SqliteEngine implements Engine {
 const LOCK_NAME = /^[0-9a-f]{32}\.lock$/;
 
 /** Call it with the database's write lock, or another's new file could be removed before it is locked. */
-export function lockRun(folder: string, runId: string): Release {
+function lockRun(folder: string, runId: string): Release {
   removeStaleLocks(folder);
   const path = join(folder, `${runId}.lock`);
   const lock = Deno.openSync(path, { createNew: true, write: true });
@@ -100,12 +100,12 @@ export function lockRun(folder: string, runId: string): Release {
   };
 }
 
-export function isRunLocked(folder: string, runId: string): boolean {
+function isRunLocked(folder: string, runId: string): boolean {
   return isLocked(folder, `${runId}.lock`);
 }
 
 /** As for `lockRun`, call it with the write lock. */
-export function removeStaleLocks(folder: string): void {
+function removeStaleLocks(folder: string): void {
   for (const { name } of Deno.readDirSync(folder)) {
     if (LOCK_NAME.test(name) && !isLocked(folder, name)) discard(join(folder, name));
   }

@@ -131,7 +131,7 @@ interface Known {
   unread?: number;
 }
 
-export function knownOf(file: string, fileCalls: Caller["fileCalls"]): Known {
+function knownOf(file: string, fileCalls: Caller["fileCalls"]): Known {
   let hash: string | undefined;
   let pages: Source[] = [];
   for (const { name, source } of fileCalls) {

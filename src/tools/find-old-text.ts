@@ -125,6 +125,6 @@ export function* occurrences(part: string, text: string): Generator<number, void
   }
 }
 
-export function occurs(part: string, text: string): boolean {
+function occurs(part: string, text: string): boolean {
   return !occurrences(part, text).next().done;
 }

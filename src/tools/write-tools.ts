@@ -45,7 +45,7 @@ export const editFile = defineTool({
 });
 
 /** A write that is worked out once, so that what the user approves is what is applied. */
-export function changePlan(
+function changePlan(
   path: string,
   workOut: (changes: typeof import("./change-file.ts")) => Promise<Change>,
 ): Plan {

@@ -71,7 +71,7 @@ export interface Dialect {
 
 const WITH_USAGE = { stream_options: { include_usage: true } };
 
-export function dialectOf(settings: ModelSettings): Dialect {
+function dialectOf(settings: ModelSettings): Dialect {
   const { name, address } = settings;
   // The chat templates of these models insist that user and assistant take turns, whoever serves them.
   const filler = /stral|xtral|gemma/i.test(name) ? { role: "assistant", content: "(no reply)" } : undefined;

@@ -43,11 +43,11 @@ async function askOllama<T>(
   }
 }
 
-export async function loadedModels(access: Access, signal?: AbortSignal): Promise<LoadedModel[] | undefined> {
+async function loadedModels(access: Access, signal?: AbortSignal): Promise<LoadedModel[] | undefined> {
   return (await askOllama<{ models?: LoadedModel[] }>(access, "/api/ps", undefined, signal))?.models;
 }
 
-export async function serverVersion(access: Access, signal?: AbortSignal): Promise<string | undefined> {
+async function serverVersion(access: Access, signal?: AbortSignal): Promise<string | undefined> {
   return (await askOllama<{ version?: string }>(access, "/api/version", undefined, signal))?.version;
 }
 

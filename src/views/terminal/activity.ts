@@ -71,7 +71,7 @@ function changedLines(diff: string): string {
 }
 
 /** How much of the lead's window a run left in use. */
-export function contextUse(steps: Step[]): string | undefined {
+function contextUse(steps: Step[]): string | undefined {
   const last = steps.findLast((step): step is ModelStep =>
     step.kind === "model" && step.parent === 1 && !!step.usage
   );

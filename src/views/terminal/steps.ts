@@ -90,7 +90,7 @@ interface Writer extends Layout {
   failure: string[];
 }
 
-export function stepDetails(step: Step, layout: Layout): string[] {
+function stepDetails(step: Step, layout: Layout): string[] {
   const { style, depth, indent } = layout;
   const full = depth !== "brief";
   const block: Writer["block"] = (text, label) => {
