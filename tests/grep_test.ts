@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { optimise } from "../src/workspace/pattern-speed.ts";
+import { optimise } from "../src/workspace/pattern.ts";
 import {
   expectCalls,
   latin1,

@@ -64,10 +64,7 @@ export class LoopGuard {
   }
 
   #afterCalls(steps: ToolStep[]): string | undefined {
-    const turn = {
-      calls: steps.map(callKey).join(),
-      results: steps.map(({ shown }) => shown).join("\n"),
-    };
+    const turn = { calls: steps.map(callKey).join(), results: steps.map(({ shown }) => shown).join("\n") };
     for (const loop of this.#loops) {
       const before = this.#turns[loop.period - 1];
       const isRepeat = before?.calls === turn.calls && (!loop.sameResults || before.results === turn.results);

@@ -1,7 +1,7 @@
 import { CANCELLED, Failed, type Failure, failureOf } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
 import { type Outcome, passedOn, type Recorder } from "../record/recorder.ts";
-import type { MemberStep, Run, Step, ToolStep } from "../record/schema.ts";
+import type { Member, MemberStep, Run, Step, ToolStep } from "../record/schema.ts";
 import { type Thread, toolsOf } from "../record/thread.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
@@ -9,7 +9,7 @@ import { Requester } from "./ask.ts";
 import { type CallSite, fileCallsOfLead, makeCalls, makeOwnCall } from "./calls.ts";
 import type { Limits } from "./limits.ts";
 import { LoopGuard } from "./loop-guard.ts";
-import { LEAD, type Member, memberRecord } from "./team.ts";
+import { LEAD } from "./team.ts";
 import { mayHaveEdited, verificationNote, VERIFY } from "./verify.ts";
 
 /** How often a task may be handed on. */
@@ -46,11 +46,7 @@ interface Task {
 export async function doRun(team: RunningTeam): Promise<void> {
   const { recorder } = team;
   await recorder.beginRun();
-  const { answer, failure } = await doTask(team, {
-    member: LEAD,
-    text: recorder.run.prompt,
-    via: [],
-  });
+  const { answer, failure } = await doTask(team, { member: LEAD, text: recorder.run.prompt, via: [] });
   await recorder.endRun(failure ? failed(failure) : { answer: answer ?? "", failure: null });
 }
 
@@ -61,8 +57,8 @@ async function doTask(team: RunningTeam, task: Task): Promise<MemberStep> {
   const step = await team.recorder.begin("member", {
     parent: task.via.at(-1)?.n ?? null,
     member: member.name,
-    ...memberRecord(member),
-    ...member.name === LEAD && { team: others.map(memberRecord), verify: team.verify },
+    ...member,
+    ...member.name === LEAD && { team: others, verify: team.verify },
     task: task.text,
     answer: null,
   });

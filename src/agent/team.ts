@@ -1,34 +1,14 @@
 // Who is on the team: the built-in members, as `team` in ivralo.json changes them and adds to them.
 import { UsageError } from "../base/errors.ts";
 import { slice } from "../base/text.ts";
-import type { MemberRecord, ToolSpec } from "../record/schema.ts";
+import type { Member } from "../record/schema.ts";
 import { parseModelId } from "../settings/model-settings.ts";
 import type { Config } from "../settings/settings.ts";
 import { DELEGATE, delegateTool } from "../tools/delegate.ts";
 import type { Tool } from "../tools/tool.ts";
 import { BUILT_IN_ROLES, type Role, type Surroundings, systemMessage } from "./instructions.ts";
 
-/** One agent of the team. */
-export interface Member {
-  name: string;
-  /** `PROVIDER/NAME`. */
-  model: string;
-  /** Its whole system message. */
-  instructions: string;
-  tools: ToolSpec[];
-}
-
 export const LEAD = "lead";
-
-export function memberRecord(member: Member): MemberRecord {
-  return { ...member, tools: JSON.stringify(member.tools) };
-}
-
-export function recordedMember({ name, model, instructions, tools }: MemberRecord): Member {
-  return { name, model, instructions, tools: JSON.parse(tools) };
-}
-
-// Who is on the team: the built-in members, as `team` in ivralo.json changes them and adds to them.
 
 const DESCRIPTION_CHARACTERS = 80;
 
@@ -54,8 +34,8 @@ export function roster(
     name,
     ownModel: name === LEAD ? undefined : ownModel(name, config.team),
     instructions: systemMessage(role, name === LEAD, surroundings),
-    tools: specs.filter((tool) =>
-      role.tools?.includes(tool.name) ?? (name === LEAD || tool.name !== DELEGATE)
+    tools: JSON.stringify(
+      specs.filter((tool) => role.tools?.includes(tool.name) ?? (name === LEAD || tool.name !== DELEGATE)),
     ),
   }));
   return {

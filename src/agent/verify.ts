@@ -1,8 +1,9 @@
 // The project's `verify` command, which must pass before a run that edited files may answer.
 import { allow } from "../policy/action.ts";
 import type { Decision, Step, ToolStep } from "../record/schema.ts";
+import { show } from "../tools/output.ts";
 import { shell } from "../tools/shell.ts";
-import type { Tool, ToolResult } from "../tools/tool.ts";
+import type { Tool } from "../tools/tool.ts";
 import { type CallOutcome, type Toolbox, toolbox, type ToolEnvironment } from "../tools/toolbox.ts";
 
 export const VERIFY = "verify";
@@ -11,28 +12,26 @@ const TIMEOUT_S = 900;
 const MAX_FAILURES = 3;
 
 export const verifyTool: Tool = {
+  ...shell,
   spec: { ...shell.spec, name: VERIFY },
-  parallel: false,
-  action: shell.action,
-  async plan(args, context) {
-    const plan = await shell.plan({ ...args as object, timeout_s: TIMEOUT_S }, context);
-    return { ...plan, run: async () => asVerification(await plan.run()) };
-  },
+  plan: (args, context) => shell.plan({ ...args as object, timeout_s: TIMEOUT_S }, context),
 };
 
-function asVerification(result: ToolResult): ToolResult {
-  const { failure, exitCode } = result;
-  if (!failure || failure.code === "CANCELLED") return result;
-  const what = failure.code === "TIMEOUT" ? `did not end in ${TIMEOUT_S}s` : `exited with status ${exitCode}`;
-  return { ...result, failure: { code: "VERIFICATION_FAILED", message: `The verify command ${what}.` } };
-}
-
-/** A check that could not run has not passed. */
-function notRun(outcome: CallOutcome): CallOutcome {
-  const { failure } = outcome;
-  if (!failure || failure.code === "CANCELLED" || failure.code === "VERIFICATION_FAILED") return outcome;
-  const message = `The verify command could not run, so the changes are unchecked: ${failure.message}`;
-  return { ...outcome, failure: { code: "VERIFICATION_FAILED", message } };
+/** A check that could not run has not passed either. */
+function asVerification(outcome: CallOutcome, room: number): CallOutcome {
+  const { failure, exitCode } = outcome;
+  if (!failure || failure.code === "CANCELLED") return outcome;
+  const ending = failure.code === "TIMEOUT"
+    ? `did not end in ${TIMEOUT_S}s.`
+    : `exited with status ${exitCode}.`;
+  const what = exitCode === undefined
+    ? `could not run, so the changes are unchecked: ${failure.message}`
+    : ending;
+  const result = {
+    ...outcome,
+    failure: { code: "VERIFICATION_FAILED", message: `The verify command ${what}` },
+  } as const;
+  return { ...result, ...show({ ...result, remarks: [] }, room) };
 }
 
 /**
@@ -49,7 +48,10 @@ export function withVerify(tools: Toolbox, environment: ToolEnvironment): Toolbo
       if (name !== VERIFY) return tools.prepare(name, args, caller);
       const prepared = await own.prepare(name, args, caller);
       const decision = reworded(prepared.decision);
-      return { decision, run: async (step) => ({ ...notRun(await prepared.run(step)), decision }) };
+      return {
+        decision,
+        run: async (step) => ({ ...asVerification(await prepared.run(step), caller.room), decision }),
+      };
     },
   };
 }

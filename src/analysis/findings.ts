@@ -81,8 +81,6 @@ function waitFindings(run: Run): Finding[] {
   );
 }
 
-// Findings about what the model was sent and what it replied.
-
 const NEARLY_FULL = 0.85;
 
 function contextFindings(run: Run): Finding[] {
@@ -134,8 +132,6 @@ function wroteCallAsText({ reply, parent }: ModelStep, { steps }: Run): boolean 
   if (!reply?.text || reply.calls.length > 0 || asker?.kind !== "member") return false;
   return isCallInText(reply.text, toolsOf(asker).map(({ name }) => name));
 }
-
-// Findings about the calls that a run made.
 
 /** Looking twice is ordinary. Failing twice in the same way is not. */
 const TIMES_TO_COUNT = { succeeded: 3, failed: 2 };

@@ -61,8 +61,6 @@ function looksRandom(text: string): boolean {
   return /\d[A-Za-z]{1,16}\d/.test(text);
 }
 
-// Private keys, whole or in the pieces that a page of a file or a search shows.
-
 const KEY_EDGE = /(-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)/;
 const MAX_KEY_LENGTH = 16_384;
 

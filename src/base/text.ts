@@ -9,8 +9,6 @@ export function fold(text: string): string {
   return text.replace(/[İı]/g, "i").toLowerCase().replaceAll("ς", "σ");
 }
 
-// Lines of a text that may be too large to split.
-
 export function isLowSurrogate(code: number): boolean {
   return code >= 0xdc00 && code <= 0xdfff;
 }

@@ -46,14 +46,6 @@ export async function sleep(ms: number, signal = new AbortController().signal): 
   signal.throwIfAborted();
 }
 
-/** Waits for work that need not succeed, but no longer than `ms`. */
-export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
-  const { promise: timeIsUp, resolve } = Promise.withResolvers();
-  const timer = setTimeout(resolve, ms);
-  await Promise.race([Promise.allSettled([work]), timeIsUp]);
-  clearTimeout(timer);
-}
-
 const SLICE_MS = 40;
 const REPORT_EVERY_MS = 2000;
 
@@ -87,5 +79,14 @@ export async function untilAborted<T>(promise: Promise<T>, signal: AbortSignal):
   signal.addEventListener("abort", onAbort);
   return await Promise.race([promise, aborted.promise]).finally(() =>
     signal.removeEventListener("abort", onAbort)
+  );
+}
+
+/** Waits for work that need not succeed, but no longer than `ms`. False where the time ran out. */
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<boolean> {
+  const { promise: timeIsUp, resolve } = Promise.withResolvers<false>();
+  const timer = setTimeout(resolve, ms, false);
+  return await Promise.race([Promise.allSettled([work]).then(() => true), timeIsUp]).finally(() =>
+    clearTimeout(timer)
   );
 }

@@ -1,25 +1,25 @@
 // Every command. The parser, help and completions all read this table.
-import { type Command, command, type Context } from "./command.ts";
+import type { AgentFlags, Command, Context, ShellName } from "./command.ts";
 import {
   age,
-  type AgentFlags,
+  command,
   dollars,
   firstMessage,
   optional,
   requestNumber,
   sessionName,
-  type ShellName,
   shellName,
   SHELLS,
   toggle,
   valued,
   wholeNumber,
   word,
-} from "./flags.ts";
+} from "./command.ts";
 
 const directory = valued("DIR", "Start in this folder", String);
 const session = valued("NAME", "Use this session, not the one last run in", sessionName);
 const json = toggle("Print JSON");
+const common = { session, json, directory };
 const model = valued("PROVIDER/NAME", "The model, such as ollama/qwen3:8b", String);
 const out = valued("FILE", "Where to write it; - is standard output", String);
 const noRedact = toggle("Leave tokens, keys and passwords in");
@@ -88,9 +88,7 @@ export const COMMANDS: Record<string, Command> = {
         out,
         otel: toggle("Send the run to IVRALO_OTEL_ENDPOINT as spans"),
         noRedact,
-        session,
-        json,
-        directory,
+        ...common,
       },
       positional: aRun,
     },
@@ -100,12 +98,7 @@ export const COMMANDS: Record<string, Command> = {
     brief: "Find the file and line, or the tool output, that a claim in the answer rests on.",
     examples: ["", '"127,460"', '"all tests pass" --run 3f9a1c2e'],
     parameters: {
-      flags: {
-        run: valued("RUN", "last (the default), an id or a JSON export", String),
-        session,
-        json,
-        directory,
-      },
+      flags: { run: valued("RUN", "last (the default), an id or a JSON export", String), ...common },
       positional: optional("CLAIM", "A number or sentence of the answer; all of it by default"),
     },
     action: async () => (await import("./actions/why.ts")).why,
@@ -120,9 +113,7 @@ export const COMMANDS: Record<string, Command> = {
         maxSteps,
         maxCost,
         trust,
-        session,
-        json,
-        directory,
+        ...common,
       },
       positional: aRun,
     },
@@ -132,7 +123,7 @@ export const COMMANDS: Record<string, Command> = {
     brief: "Compare two runs.",
     examples: ["3f9a1c2e last", "run.json last"],
     parameters: {
-      flags: { session, json, directory },
+      flags: { ...common },
       positional: { kind: "tuple", parameters: [word("RUN", "One run"), word("RUN", "The other")] },
     },
     action: async () => (await import("./actions/diff.ts")).diff,
@@ -166,9 +157,7 @@ export const COMMANDS: Record<string, Command> = {
         limit: valued("N", "How many to list (default 20)", wholeNumber),
         all: toggle("From all sessions"),
         failed: toggle("Only runs that failed or were interrupted"),
-        session,
-        json,
-        directory,
+        ...common,
       },
     },
     action: async () => (await import("./actions/lists.ts")).runs,

@@ -1,13 +1,13 @@
 // Standard output, standard error and the exit status.
 import { failureOf, UsageError } from "../base/errors.ts";
+import { writeAll } from "../base/files.ts";
 import { type Style, style } from "../views/terminal/style.ts";
 import { inert } from "../views/terminal/text.ts";
 
 const PIPE_WIDTH = 120;
-const encoder = new TextEncoder();
 
 /** Standard output or standard error. */
-export class Stream {
+class Stream {
   #closed = false;
 
   constructor(private file: typeof Deno.stdout) {}
@@ -27,11 +27,8 @@ export class Stream {
 
   /** A reader that has left, such as `head`, must not stop a run half-way, so the rest is dropped. */
   write(data: string | Uint8Array): void {
-    const bytes = typeof data === "string" ? encoder.encode(data) : data;
     try {
-      for (let written = 0; written < bytes.length && !this.#closed;) {
-        written += this.file.writeSync(bytes.subarray(written));
-      }
+      if (!this.#closed) writeAll(this.file, data);
     } catch (error) {
       const isHungUp = (error as { code?: string }).code === "EIO";
       if (!(error instanceof Deno.errors.BrokenPipe) && !isHungUp) throw error;

@@ -1,15 +1,15 @@
 import { now, Timeout } from "../base/time.ts";
 import type { ModelStep, Step } from "../record/schema.ts";
-import type { SessionEvent, SessionListener } from "../session/events.ts";
+import type { SessionListener } from "../session/events.ts";
 import type { ApprovalRequest, Consent } from "../tools/toolbox.ts";
 import { ended, retryWait, underWay } from "../views/terminal/activity.ts";
 import type { MarkdownStream } from "../views/terminal/markdown.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { oneLine } from "../views/terminal/text.ts";
 import { leftOutWords } from "../views/words.ts";
+import { askForApproval, showProjectEvent } from "./events.ts";
 import { askLine } from "./input.ts";
-import { stderr, type Stream } from "./output.ts";
-import { showProjectEvent } from "./project.ts";
+import { stderr } from "./output.ts";
 
 /** Where nothing can be redrawn, a long wait is mentioned this often. */
 const REMINDER_MS = 30_000;
@@ -17,7 +17,6 @@ const REMINDER_MS = 30_000;
 /** Shows runs on standard error as they go: a line for each call and, in a terminal, what is under way. */
 export class Progress {
   readonly #area = new LiveArea(
-    stderr,
     () => [...this.#reply?.preview() ?? [], ...this.#waits(), ...this.footer()],
   );
   /** What each open step is doing, and each step that waits to be tried again. */
@@ -39,8 +38,6 @@ export class Progress {
   /** With `formatter`, the lead's words are shown as they arrive. */
   constructor(private formatter?: (style: Style) => MarkdownStream) {}
 
-  readonly listener: SessionListener = (event) => this.#hear(event);
-
   stop(): void {
     this.#reminder?.stop();
     this.#area.stop();
@@ -54,7 +51,7 @@ export class Progress {
     });
   }
 
-  #hear(event: SessionEvent): void {
+  readonly listener: SessionListener = (event) => {
     switch (event.type) {
       case "run_began":
         this.#states.clear();
@@ -73,21 +70,16 @@ export class Progress {
         if (stderr.canRedraw) return void this.#states.set(event.step, event.text);
         return this.#print([oneLine(event.text, this.#style.width - 1)]);
       case "output":
-        if (!stderr.canRedraw) return;
-        return void this.#states.set(
-          event.step,
-          oneLine(event.text.trimEnd().split(/[\r\n]/).at(-1)!, this.#style.width / 3),
-        );
+        return void this.#states.set(event.step, event.text.trimEnd().split(/[\r\n]/).at(-1)!);
       case "approval":
         return void this.#ask(event).then(event.answer);
       default:
         return showProjectEvent(event);
     }
-  }
+  };
 
   /** Leaves the screen to the question until it is answered. */
   async #ask(request: ApprovalRequest): Promise<Consent> {
-    const { askForApproval } = await import("./questions.ts");
     this.stop();
     const held = this.#held = [];
     const consent = await askForApproval(request, this.askLine);
@@ -153,7 +145,7 @@ class LiveArea {
   #timer: ReturnType<typeof setInterval> | undefined;
 
   /** Each of `rows` must fit the terminal's width. */
-  constructor(private stream: Stream, private rows: () => string[]) {}
+  constructor(private rows: () => string[]) {}
 
   start(): void {
     this.#timer ??= setInterval(() => this.print([]), REDRAW_MS);
@@ -174,7 +166,7 @@ class LiveArea {
     const live = rows.map((row) => `${row}\n`).join("");
     if (lines.length === 0 && live === this.#drawn) return;
     const erase = this.#drawn && `\r\x1b[${this.#drawn.split("\n").length - 1}A\x1b[J`;
-    this.stream.write(erase + lines.map((line) => `${line}\n`).join("") + live);
+    stderr.write(erase + lines.map((line) => `${line}\n`).join("") + live);
     this.#drawn = live;
   }
 }

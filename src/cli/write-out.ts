@@ -1,8 +1,8 @@
-import { randomHex } from "../base/bytes.ts";
 import { failureOf, UsageError } from "../base/errors.ts";
+import { entryAt, replaceFile, writeChunks } from "../base/files.ts";
 import { dirname, join, relative, resolve } from "../base/path.ts";
 import { type Project, requireReach } from "../session/project.ts";
-import { dataFolder, entryAt, makeDataFolder, ownFolder, resolvePath } from "../workspace/paths.ts";
+import { dataFolder, makeDataFolder, ownFolder, resolvePath } from "../workspace/paths.ts";
 import { stdout } from "./output.ts";
 
 const EXPORTS_FOLDER = "exports";
@@ -29,7 +29,11 @@ export function writeOut(
   }
   const path = out === undefined ? join(exportsFolder(root), name) : chosenPath(root, out, name);
   try {
-    writeWhole(out === undefined ? path : resolvePath(root, path), pieces);
+    const target = out === undefined ? path : resolvePath(root, path);
+    const existing = entryAt(target);
+    // A device or a pipe must not be replaced.
+    if (existing && !existing.isFile && !existing.isSymlink) writeChunks(target, pieces, { write: true });
+    else replaceFile(target, pieces);
   } catch (error) {
     const { code, message } = failureOf(error);
     // Deno gives the rarer errors of the system no code.
@@ -53,32 +57,4 @@ function chosenPath(root: string, out: string, name: string): string {
     throw new UsageError(`Cannot write ${path}: the history is kept there. Name another file with --out.`);
   }
   return path;
-}
-
-/** The file is replaced in one step, so that it is never half-written. */
-function writeWhole(path: string, pieces: Iterable<string>): void {
-  const existing = entryAt(path);
-  // A device or a pipe must not be replaced.
-  if (existing && !existing.isFile && !existing.isSymlink) return writePieces(path, pieces, { write: true });
-  // Nor a file that may not be written.
-  if (existing?.isFile) Deno.openSync(path, { write: true }).close();
-  const draft = join(dirname(path), `.ivralo-${randomHex(8)}.tmp`);
-  try {
-    writePieces(draft, pieces, {
-      write: true,
-      createNew: true,
-      mode: existing?.isFile && existing.mode || 0o666,
-    });
-    Deno.renameSync(draft, path);
-  } finally {
-    if (entryAt(draft)) Deno.removeSync(draft);
-  }
-}
-
-function writePieces(path: string, pieces: Iterable<string>, options: Deno.OpenOptions): void {
-  using file = Deno.openSync(path, options);
-  const encoder = new TextEncoder();
-  for (const piece of pieces) {
-    for (let bytes = encoder.encode(piece); bytes.length > 0;) bytes = bytes.subarray(file.writeSync(bytes));
-  }
 }

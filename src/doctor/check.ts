@@ -8,7 +8,7 @@ const DEADLINE_MS = 4000;
 
 export interface Result {
   ok: boolean;
-  /** What was found and, where it is not ok, the mend. It may have several lines. */
+  /** What was found and, where it is not ok, the advice. It may have several lines. */
   detail: string;
 }
 
@@ -20,32 +20,24 @@ export interface Row extends Result {
 export type Check = (signal: AbortSignal) => Result | Promise<Result>;
 
 /** Runs every check side by side. */
-export async function runChecks(checks: Record<string, Check>): Promise<Row[]> {
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const overdue = Promise.withResolvers<Result>();
-  const timer = setTimeout(overdue.resolve, DEADLINE_MS, {
-    ok: false,
-    detail: "It did not answer in time. Check that its server or disk responds.",
-  });
-  const rows = await Promise.all(
+export function runChecks(checks: Record<string, Check>): Promise<Row[]> {
+  const [signal, deadline] = [AbortSignal.timeout(TIMEOUT_MS), AbortSignal.timeout(DEADLINE_MS)];
+  const overdue = { ok: false, detail: "It did not answer in time. Check that its server or disk responds." };
+  return Promise.all(
     Object.entries(checks).map(async ([section, check]) => ({
       section,
-      ...await Promise.race([Promise.try(check, signal).catch(failed), overdue.promise]),
+      ...await untilAborted(Promise.try(check, signal).catch(failed), deadline) ?? overdue,
     })),
   );
-  clearTimeout(timer);
-  return rows;
 }
 
 export function failed(error: unknown): Result {
   return { ok: false, detail: failureOf(error).message };
 }
 
-/** What another check looks into, if it is there in time. That check's own row reports a fault. */
-export async function ifReady<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
-  let value: T | undefined;
-  await untilAborted(promise.then((found) => value = found, () => {}), signal);
-  return value;
+/** What another check looks into, if it is there in time. That check's own row reports a failure. */
+export function ifReady<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return untilAborted(promise.catch(() => undefined), signal);
 }
 
 /** Several results as one row, a line each. */

@@ -1,8 +1,9 @@
 import { statfsSync } from "node:fs";
+import { entryAt } from "../base/files.ts";
 import { join } from "../base/path.ts";
 import type { Health } from "../store/health.ts";
 import { plural, size } from "../views/format.ts";
-import { dataFolder, entryAt } from "../workspace/paths.ts";
+import { dataFolder } from "../workspace/paths.ts";
 import { ifReady, type Result } from "./check.ts";
 
 const MIN_FREE_BYTES = 2 * 1024 ** 3;

@@ -2,20 +2,18 @@ import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 import { Failed } from "../base/errors.ts";
 import { basename } from "../base/path.ts";
-import { isTimeout, tooSlow } from "./failures.ts";
-import { httpLink } from "./http.ts";
+import { waitAtMost } from "../base/time.ts";
+import { isTimeout, tooLarge, tooSlow } from "./failures.ts";
+import type { CallToolRequest, CallToolResult, Progress, Tool } from "./sdk.ts";
 import {
-  type CallToolRequest,
-  type CallToolResult,
   CallToolResultSchema,
   Client,
   ListRootsRequestSchema,
   ListToolsResultSchema,
   McpError,
-  type Progress,
-  type Tool,
+  StreamableHTTPClientTransport,
 } from "./sdk.ts";
-import type { Link, Server } from "./server.ts";
+import { type Link, MAX_MESSAGE_BYTES, type Server, SHUTDOWN_STEP_MS } from "./server.ts";
 import { stdioLink } from "./stdio.ts";
 
 /** Of tools, and so of the pages that list them. */
@@ -129,3 +127,22 @@ export class Connection {
     }
   }
 }
+
+const httpLink: Link = ({ url = "", headers }, lost) => {
+  async function boundedFetch(address: string | URL, request?: RequestInit): Promise<Response> {
+    const reply = await fetch(address, request);
+    // The stream that a GET opens lasts as long as the session.
+    if (!reply.body || request?.method !== "POST") return reply;
+    let size = 0;
+    const counted = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, rest) =>
+        (size += chunk.length) > MAX_MESSAGE_BYTES ? lost(tooLarge()) : rest.enqueue(chunk),
+    });
+    return new Response(reply.body.pipeThrough(counted), reply);
+  }
+  const transport = new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers },
+    fetch: boundedFetch,
+  });
+  return { transport, end: () => waitAtMost(SHUTDOWN_STEP_MS, transport.terminateSession()) };
+};

@@ -5,7 +5,7 @@ import { MAX_MESSAGE_BYTES, type Server } from "./server.ts";
 
 const MAX_QUOTE_LENGTH = 1000;
 
-const HTTP_FAILURES: Record<number, [FailureCode, mend: string]> = {
+const HTTP_FAILURES: Record<number, [FailureCode, advice: string]> = {
   401: ["UNAUTHENTICATED", "Put its token under headers."],
   403: ["PERMISSION_DENIED", "Check its token."],
   404: ["NOT_FOUND", "Check its url, which often ends in /mcp."],
@@ -39,11 +39,11 @@ export function isTimeout(error: unknown): boolean {
 }
 
 export function explained(error: unknown, server: Server): Failed {
-  const { code, message } = faultOf(error, server);
+  const { code, message } = asFailed(error, server);
   return new Failed(code, `The MCP server "${server.name}" ${message}`);
 }
 
-function faultOf(error: unknown, server: Server): Failed {
+function asFailed(error: unknown, server: Server): Failed {
   if (error instanceof Failed) return error;
   if (isTimeout(error)) return tooSlow(server);
   const { code, message } = failureOf(error);
@@ -55,9 +55,9 @@ function faultOf(error: unknown, server: Server): Failed {
     return new Failed(PROTOCOL_CODES[error.code] ?? "COMMAND_FAILED", `says: ${said}`);
   }
   if (error instanceof StreamableHTTPError && error.code && error.code > 0) {
-    const [code, mend] = HTTP_FAILURES[error.code] ?? ["UNAVAILABLE", "Check its log."];
+    const [code, advice] = HTTP_FAILURES[error.code] ?? ["UNAVAILABLE", "Check its log."];
     const body = said.replace(/^.*?endpoint: /, "").replace(/^\s*<[^]*/, "");
-    return new Failed(code, `answered HTTP ${error.code}. ${mend} ${body}`.trim());
+    return new Failed(code, `answered HTTP ${error.code}. ${advice} ${body}`.trim());
   }
   if (error instanceof TypeError && server.url) {
     return new Failed("UNAVAILABLE", `cannot be reached (${fetchCause(error)}). Start it, or check its url.`);

@@ -4,8 +4,8 @@ import type { Config, Settings } from "../settings/settings.ts";
 import type { Transport } from "./sdk.ts";
 
 export const MAX_MESSAGE_BYTES = 10 * 2 ** 20;
-/** How long a server has for each step of taking its leave. */
-export const MOMENT_MS = 300;
+/** How long a server has for each step of shutting down. */
+export const SHUTDOWN_STEP_MS = 300;
 
 const DEFAULT_TIMEOUT_S = 60;
 
@@ -24,6 +24,6 @@ export function serversOf({ root, environment }: Workspace, { config, secrets }:
 /** The way to a server. It calls `lost` with the reason once the server cannot be used any more. */
 export type Link = (server: Server, lost: (reason: Failed) => void) => {
   transport: Transport;
-  /** Takes leave of the server, and waits a moment at most. */
-  end(): Promise<void>;
+  /** Closes the connection, and waits a moment at most. */
+  end(): Promise<unknown>;
 };

@@ -1,9 +1,10 @@
 import { attempt, Failed } from "../base/errors.ts";
 import { dirname } from "../base/path.ts";
+import { waitAtMost } from "../base/time.ts";
+import type { Environment } from "../settings/folders.ts";
 import { tooLarge } from "./failures.ts";
-import { ProcessGroup, type Program } from "./process-group.ts";
 import { deserializeMessage, serializeMessage, StdioClientTransport, type Transport } from "./sdk.ts";
-import { type Link, MAX_MESSAGE_BYTES, type Server } from "./server.ts";
+import { type Link, MAX_MESSAGE_BYTES, type Server, SHUTDOWN_STEP_MS } from "./server.ts";
 
 const LOG_LENGTH = 4000;
 const SHOWN_LOG_LINES = 8;
@@ -86,3 +87,48 @@ const windowsLink: Link = (server, lost) => {
 };
 
 export const stdioLink: Link = Deno.build.os === "windows" ? windowsLink : posixLink;
+
+export interface Program {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+/** Waits for its input to close, which happens however ivralo ends. `$0` is the group. */
+const LIFELINE = `read -r _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"`;
+
+/** A program and all that it starts: out of reach of the terminal's Ctrl-C, and never outliving ivralo. */
+class ProcessGroup {
+  readonly leader: Deno.ChildProcess;
+  readonly #lifeline: Deno.ChildProcess;
+  #ended: Promise<void> | undefined;
+
+  constructor({ command, ...options }: Program) {
+    const apart = { clearEnv: true, detached: true, stdin: "piped" } as const;
+    try {
+      this.leader = new Deno.Command(command, { ...options, ...apart, stdout: "piped", stderr: "piped" })
+        .spawn();
+    } catch (error) {
+      if (!(error instanceof Deno.errors.NotFound)) throw error;
+      const advice = /\s/.test(command)
+        ? "Put its arguments under args."
+        : "Install it, or give its full path.";
+      throw new Failed("NOT_FOUND", `needs the program "${command}", which was not found. ${advice}`);
+    }
+    const args = ["-c", LIFELINE, String(this.leader.pid)];
+    this.#lifeline = new Deno.Command("/bin/sh", { args, ...apart, stdout: "null", stderr: "null" }).spawn();
+  }
+
+  /** Before each signal, gives `done` a moment to come about. */
+  end(done: Promise<unknown>): Promise<void> {
+    return this.#ended ??= (async () => {
+      for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+        await waitAtMost(SHUTDOWN_STEP_MS, done);
+        attempt(() => Deno.kill(-this.leader.pid, signal));
+      }
+      attempt(() => this.#lifeline.kill("SIGKILL"));
+      await Promise.all([this.#lifeline.stdin.close(), this.#lifeline.status, this.leader.status]);
+    })();
+  }
+}

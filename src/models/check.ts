@@ -7,7 +7,7 @@ import type { ModelDetails } from "./providers/ollama-server.ts";
 
 export interface ModelCheck {
   ok: boolean;
-  /** What was found or, where it is not ok, the cause and the mend. */
+  /** What was found or, where it is not ok, the cause and the advice. */
   detail: string;
 }
 

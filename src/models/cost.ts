@@ -61,7 +61,6 @@ function billedCost({ raw }: Usage): number | undefined {
 
 // The table of prices and windows. Loading it takes as long as a whole short run, so it is left alone
 // for a model that it cannot have.
-
 /** What the table says of a model. */
 export interface Listing {
   /** How many tokens a request may hold. */

@@ -3,8 +3,8 @@ import { type Failure, type FailureCode, failureOf, fetchCause } from "../base/e
 import { slice } from "../base/text.ts";
 import { isLoopback } from "../settings/address.ts";
 import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
-import type { Ending } from "./draft.ts";
 import type { Exchange } from "./model.ts";
+import type { Ending } from "./wire.ts";
 
 export interface RequestFailure extends Pick<Exchange, "retry" | "overflow"> {
   failure: Failure;
@@ -74,8 +74,6 @@ export function connectionFailure(error: unknown, { address, provider }: ModelSe
   }
   return { failure: unavailable(`The connection to ${address.origin} was dropped.`), retry: TRANSIENT };
 }
-
-// What a provider's error means: its failure code, whether to try again, and what to tell the user.
 
 const MAX_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [500, 502, 503, 504, 529];
@@ -160,30 +158,30 @@ export function providerFailure(
     : error.status ?? STATUS_BY_WORDS.find(([words]) => words.test(body))?.[1] ?? 500;
   const said = slice(error.message.trim().replace(/\s+/g, " "), 0, 300).replace(/\.$/, "") ||
     `HTTP ${httpStatus}`;
-  const fault = (code: FailureCode, advice: string): RequestFailure => ({
+  const failed = (code: FailureCode, advice: string): RequestFailure => ({
     failure: { code, message: `${model.id}: ${said}. ${advice}`.trim() },
     code: error.code,
   });
 
   if (status === 402 || NO_MONEY.test(body)) {
-    return fault(
+    return failed(
       "RESOURCE_EXHAUSTED",
       "The account's quota is spent: add credit, raise its limit or wait for it to renew.",
     );
   }
   if (model.api === "ollama" && NO_MEMORY.test(body)) {
-    return fault(
+    return failed(
       "RESOURCE_EXHAUSTED",
       "Lower IVRALO_CONTEXT, as a window takes memory, or use a smaller model.",
     );
   }
   if (status !== 429 && OVERFLOW.test(body)) {
     const advice = "The context is too large for the model: `ivralo run -c` goes on with a shortened one.";
-    return { ...fault("RESOURCE_EXHAUSTED", advice), overflow: true };
+    return { ...failed("RESOURCE_EXHAUSTED", advice), overflow: true };
   }
-  if (BAD_TOOL_CALL.test(body)) return fault("PARSE_ERROR", UNPARSED_CALL);
+  if (BAD_TOOL_CALL.test(body)) return failed("PARSE_ERROR", UNPARSED_CALL);
   if (status === 413 || /request too large/i.test(body)) {
-    return fault(
+    return failed(
       "RESOURCE_EXHAUSTED",
       "The request is larger than the provider takes: lower IVRALO_CONTEXT.",
     );
@@ -192,30 +190,30 @@ export function providerFailure(
     const code = status === 429 ? "RATE_LIMITED" : "UNAVAILABLE";
     const afterMs = requestedWaitMs(headers, body);
     if (afterMs === undefined || afterMs <= MAX_WAIT_MS) {
-      return { ...fault(code, "Try again in a while."), retry: { cause: "transient", afterMs } };
+      return { ...failed(code, "Try again in a while."), retry: { cause: "transient", afterMs } };
     }
     const minutes = Math.ceil(afterMs / 60_000);
     const wait = minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
-    return fault(code, `The provider asks for a wait of ${wait}: try again then.`);
+    return failed(code, `The provider asks for a wait of ${wait}: try again then.`);
   }
   if (status === 401 || BAD_KEY.test(body)) {
     const where = !model.key && isLoopback(model.address) ? " in the same place as the address" : "";
     const setKey = `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY${where}.`;
-    return fault("UNAUTHENTICATED", body.includes("signin_url") ? "Run `ollama signin`." : setKey);
+    return failed("UNAUTHENTICATED", body.includes("signin_url") ? "Run `ollama signin`." : setKey);
   }
-  if (status === 403) return fault("PERMISSION_DENIED", "Check that the key may use this model.");
+  if (status === 403) return failed("PERMISSION_DENIED", "Check that the key may use this model.");
   if (status === 404 || status === 405) {
-    if (!/model/i.test(said + error.code)) return fault("NOT_FOUND", addressAdvice(model));
+    if (!/model/i.test(said + error.code)) return failed("NOT_FOUND", addressAdvice(model));
     const advice = model.api === "ollama"
       ? `Get it with \`ollama pull ${model.name}\`.`
       : "Check the model's name.";
-    return fault("NOT_FOUND", model.origin ? `${advice} It is set in ${model.origin}.` : advice);
+    return failed("NOT_FOUND", model.origin ? `${advice} It is set in ${model.origin}.` : advice);
   }
   if (status < 400) {
-    return fault("INVALID_ARGUMENT", "Redirects are not followed: set IVRALO_BASE_URL to the new address.");
+    return failed("INVALID_ARGUMENT", "Redirects are not followed: set IVRALO_BASE_URL to the new address.");
   }
-  if (status === 408) return fault("TIMEOUT", "Try again.");
-  if (status >= 500) return fault("UNAVAILABLE", "Check the server's log.");
+  if (status === 408) return failed("TIMEOUT", "Try again.");
+  if (status >= 500) return failed("UNAVAILABLE", "Check the server's log.");
   const advice = ADVICE.find(([words]) => words.test(body))?.[1];
-  return fault("INVALID_ARGUMENT", advice ?? "`ivralo trace --request last` shows what was sent.");
+  return failed("INVALID_ARGUMENT", advice ?? "`ivralo trace --request last` shows what was sent.");
 }

@@ -1,4 +1,4 @@
-import { sha256 } from "../base/bytes.ts";
+import { joinBytes, sha256 } from "../base/bytes.ts";
 import type { Message } from "../record/message.ts";
 import { BODY_TAIL } from "../record/request.ts";
 import type { Reply, SentRequest } from "../record/schema.ts";
@@ -19,8 +19,8 @@ const toPiece = (value: unknown): Piece => {
   const json = JSON.stringify(value);
   // A model or a tool can send half of a character, for which providers refuse the whole request.
   if (!/\\ud[89a-f]/.test(json)) return { value, bytes: encoder.encode(json) };
-  const mended = JSON.parse(json, (_, each) => typeof each === "string" ? each.toWellFormed() : each);
-  return { value: mended, bytes: encoder.encode(JSON.stringify(mended)) };
+  const whole = JSON.parse(json, (_, each) => typeof each === "string" ? each.toWellFormed() : each);
+  return { value: whole, bytes: encoder.encode(JSON.stringify(whole)) };
 };
 
 /** FNV-1a. It only has to notice a change, and must do so for every message of every request. */
@@ -49,7 +49,6 @@ export class RequestChain {
   #fingerprint = 0;
   #previous: { run?: string; step: number; pieces: Piece[] } | undefined;
   #pieces: Piece[] = [];
-  #buffer = new Uint8Array(0);
 
   constructor(readonly model: Model) {}
 
@@ -58,7 +57,6 @@ export class RequestChain {
     this.#previous = { run, step, pieces: messages.map(toPiece) };
   }
 
-  /** `body` is good until the next call. */
   async build(prompt: Prompt): Promise<{ body: Uint8Array<ArrayBuffer>; request: SentRequest }> {
     const { encoding, url } = this.model;
     const empty = toPiece({ ...encoding.fields(prompt), [encoding.list]: [] });
@@ -67,7 +65,11 @@ export class RequestChain {
     const previous = this.#previous;
     const firstNew = pieces.findIndex((piece, i) => !isSame(piece, previous?.pieces[i]));
     const kept = firstNew < 0 ? pieces.length : firstNew;
-    const body = this.#join(encoder.encode(head), pieces);
+    const body = joinBytes([
+      encoder.encode(head),
+      ...pieces.flatMap(({ bytes }, i) => i > 0 ? [COMMA, bytes] : [bytes]),
+      TAIL,
+    ]);
     const request = {
       url,
       head,
@@ -102,25 +104,5 @@ export class RequestChain {
       const isOutOfTurn = message.role === "user" && /user|tool/.test(messages[i - 1]?.role ?? "");
       return filler && isOutOfTurn ? [toPiece(filler), ...pieces] : pieces;
     });
-  }
-
-  #join(head: Uint8Array, pieces: Piece[]): Uint8Array<ArrayBuffer> {
-    const room = pieces.reduce(
-      (sum, piece) => sum + piece.bytes.length + COMMA.length,
-      head.length + TAIL.length,
-    );
-    if (this.#buffer.length < room) this.#buffer = new Uint8Array(room * 2);
-    let length = 0;
-    const append = (bytes: Uint8Array): void => {
-      this.#buffer.set(bytes, length);
-      length += bytes.length;
-    };
-    append(head);
-    pieces.forEach((piece, i) => {
-      if (i > 0) append(COMMA);
-      append(piece.bytes);
-    });
-    append(TAIL);
-    return this.#buffer.subarray(0, length);
   }
 }

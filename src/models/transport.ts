@@ -3,19 +3,18 @@ import type { Secrets } from "../base/secrets.ts";
 import { slice } from "../base/text.ts";
 import { Timeout } from "../base/time.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
-import { Draft, endlessReply } from "./draft.ts";
+import type { RequestFailure } from "./failures.ts";
 import {
   connectionFailure,
   endingFailure,
   parseFailure,
   providerFailure,
-  type RequestFailure,
   silenceFailure,
   unreadableFailure,
 } from "./failures.ts";
 import { request, withoutCredentials } from "./http.ts";
 import type { Exchange, Model } from "./model.ts";
-import { ErrorInReply, type Reader, type Wire } from "./wire.ts";
+import { Draft, endlessReply, ErrorInReply, type Reader, type Wire } from "./wire.ts";
 
 const KEPT_BODY_CHARACTERS = 2000;
 const READ_ERROR_CHARACTERS = 64_000;
@@ -47,7 +46,7 @@ export function transport(
     const { reply, start, broke } = await receive(sent, wire.reader(draft), draft, watchdog);
     const said = (): string => mask(broke?.error instanceof ErrorInReply ? broke.error.body : start);
 
-    function faultOf(): RequestFailure | undefined {
+    function failureOfRequest(): RequestFailure | undefined {
       if (signal.aborted) return { failure: CANCELLED };
       // A status says more than the way in which the body then broke off.
       if (reply && (!reply.ok || broke?.error instanceof ErrorInReply)) {
@@ -63,10 +62,10 @@ export function transport(
     const requestId = REQUEST_ID_HEADERS.map((name) => reply?.headers.get(name)).find(Boolean) ?? undefined;
     const response = reply && { status: reply.status, requestId };
     if (draft.ending === "cut_off") draft.reply.cutOff = true;
-    const fault = faultOf();
-    if (!fault) return { failure: null, response, reply: draft.reply, usage: draft.usage };
+    const failed = failureOfRequest();
+    if (!failed) return { failure: null, response, reply: draft.reply, usage: draft.usage };
 
-    const { failure, code, retry, overflow } = fault;
+    const { failure, code, retry, overflow } = failed;
     const { text, reasoning, cutOff } = draft.reply;
     return {
       failure: { ...failure, message: mask(failure.message) },

@@ -1,10 +1,11 @@
 // What the providers' adapters share.
 import { createParser } from "eventsource-parser";
-import { parseArguments } from "../record/call.ts";
+import { randomHex } from "../base/bytes.ts";
+import { attempt, Failed } from "../base/errors.ts";
+import { isObject, parseArguments } from "../record/call.ts";
 import type { Message } from "../record/message.ts";
-import type { Call } from "../record/schema.ts";
-import type { Draft } from "./draft.ts";
-import type { Encoding } from "./model.ts";
+import type { Call, Reply, Usage } from "../record/schema.ts";
+import type { Encoding, Listener } from "./model.ts";
 
 /** Takes a reply's text piece by piece, then null at its end. */
 export type Reader = (text: string | null) => void;
@@ -23,24 +24,15 @@ export class ErrorInReply extends Error {
   }
 }
 
-/** A provider gets back the ids that it made, and ours for calls that it did not. */
-export function wireId(call: Call, isOwn: boolean): string {
-  return isOwn && call.providerId || call.id;
-}
-
-/** Providers refuse a whole conversation for one misspelt name in an earlier call. */
-export function wireName(call: Call): string {
-  return call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
-}
-
-/** Servers parse the arguments that they are sent back, and fail on any that are not a JSON object. */
-export function wireArguments(call: Call): object {
-  try {
-    const value = parseArguments(call.arguments);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
-  } catch {
-    return {};
-  }
+/** An earlier call, in a form that no provider refuses the whole conversation for. */
+export function wireCall(call: Call, isOwn: boolean): { id: string; name: string; args: object } {
+  const args = attempt(() => parseArguments(call.arguments));
+  return {
+    // A provider gets back the ids that it made, and ours for calls that it did not.
+    id: isOwn && call.providerId || call.id,
+    name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    args: isObject(args) ? args : {},
+  };
 }
 
 /** Servers refuse an empty list of tools or calls. */
@@ -82,7 +74,6 @@ export function eventReader<Event>(onEvent: (event: Event) => void): Reader {
 }
 
 // Anthropic and OpenAI want a reply back in the order that it came, with its reasoning in place.
-
 type Format = "messages" | "responses";
 
 /** A block of reasoning as the provider sent it, a stretch of text, or a call. */
@@ -113,4 +104,76 @@ export function partsOf(
   // Both refuse blank text, and reasoning that leads to nothing.
   const said = parts.filter((part) => !("text" in part) || part.text.trim());
   return said.slice(0, said.findLastIndex((part) => !("thought" in part)) + 1);
+}
+
+const MAX_CHARACTERS = 2_000_000;
+/** What a call weighs before it has arguments, so that a flood of empty ones ends too. */
+const CALL_CHARACTERS = 500;
+
+export function endlessReply(): Failed {
+  return new Failed("RESOURCE_EXHAUSTED", "The reply did not end, so it was stopped. Try another model.");
+}
+
+/** How the provider says that a reply ended. */
+export type Ending = "whole" | "cut_off" | "filtered" | "bad_call";
+
+/** A reply while it arrives. */
+export class Draft {
+  readonly reply: Reply = { text: "", calls: [] };
+  usage: Usage | undefined;
+  ending: Ending | undefined;
+  /** Roughly how much the model has written. */
+  characters = 0;
+
+  constructor(private listener: Listener) {}
+
+  addText(text: string | null | undefined): void {
+    if (!text) return;
+    this.#grow(text.length);
+    this.reply.text += text;
+    this.listener("text", text);
+  }
+
+  addReasoning(text: string | null | undefined): void {
+    if (!text) return;
+    this.#grow(text.length);
+    this.reply.reasoning = (this.reply.reasoning ?? "") + text;
+    this.listener("reasoning", text);
+  }
+
+  addCall(providerId: string | undefined, name: string): Call {
+    this.#grow(CALL_CHARACTERS);
+    // Nine letters and digits, as the strictest provider (Mistral) demands.
+    const call = { id: randomHex(9), providerId, name, arguments: "" };
+    this.reply.calls.push(call);
+    return call;
+  }
+
+  /** Takes a piece of JSON text, or the arguments as a value. */
+  addArguments(call: Call, piece: unknown): void {
+    const text = typeof piece === "string" ? piece : JSON.stringify(piece ?? undefined) ?? "";
+    this.#grow(text.length);
+    call.arguments += text;
+  }
+
+  /** Some servers fill in zeros where they did not count, and that must not read as free. */
+  count(figures: Partial<Record<Exclude<keyof Usage, "raw">, unknown>>, raw: object): void {
+    const tokens = (figure: unknown): number => Math.max(0, Math.round(Number(figure)) || 0);
+    const [input, output] = [tokens(figures.input), tokens(figures.output)];
+    if (input + output === 0) return;
+    const cacheRead = Math.min(tokens(figures.cacheRead), input);
+    this.usage = {
+      input,
+      cacheRead: cacheRead || undefined,
+      cacheWrite: Math.min(tokens(figures.cacheWrite), input - cacheRead) || undefined,
+      output,
+      reasoning: Math.min(tokens(figures.reasoning), output) || undefined,
+      raw: { ...raw },
+    };
+  }
+
+  #grow(characters: number): void {
+    this.characters += characters;
+    if (this.characters > MAX_CHARACTERS) throw endlessReply();
+  }
 }

@@ -117,7 +117,6 @@ function reviewPowerShell({ command }: CommandAction, rules: Rules): Review {
 }
 
 // A model that copies the mask into a command would put it where the real value was.
-
 /** Also as `sed` has it, with a backslash before each bracket. */
 const MASKS = /\[masked secret\\?\]/g;
 const SEARCHER = /^([ef]?grep|rg|findstr|select-string|sls)$/;

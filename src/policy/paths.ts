@@ -51,7 +51,7 @@ export function isSecretFile(path: string, rules: Rules): boolean {
     holds(rules.settingsFolder, path, rules);
 }
 
-export function isDiskRoot(path: string): boolean {
+function isDiskRoot(path: string): boolean {
   return /^(\/|[a-z]:[\\/]?|\\\\[^\\]+\\[^\\]+\\?|\/(Volumes\/[^/]+|mnt\/[a-z]))$/i.test(path);
 }
 
@@ -89,4 +89,25 @@ export function decideWrite(path: string, rules: Rules): Decision {
   if (isSecretFile(path, rules)) return SECRET;
   if (rules.readOnly) return refuse("read-only", "this run is --read-only");
   return rules.yes ? allow("yes", "--yes allows edits") : ask("edit", "this changes a file");
+}
+
+/** Links are followed first: /etc leads to /private/etc on macOS, and /bin to /usr/bin on Linux. */
+const SYSTEM_FOLDER =
+  /^((\/private|\/usr)?\/(private|usr|etc|var|bin|lib|boot|opt|dev|system|library|applications)|[a-z]:\\(windows|program files))$/;
+const HOME_FOLDER = /^(\/root|(\/home|\/users|[a-z]:\\users)([\\/][^\\/]+)?)$/;
+
+export const DELETES_DISK = refuse("delete-disk", "this would wipe a disk or the system on it");
+
+/** The refusal for deleting a folder or all that it holds, where that is the workspace, a home or a disk. */
+export function refusalToEmpty(folder: string | undefined, rules: Rules): Decision | undefined {
+  if (folder === undefined) return undefined;
+  const path = folder.toLowerCase();
+  const empties = (inner: string | undefined): boolean => holds(path, inner?.toLowerCase(), rules);
+  const workspace = refuse("delete-workspace", "this would delete the whole workspace");
+  if (path === rules.root.toLowerCase()) return workspace;
+  if (isDiskRoot(path) || SYSTEM_FOLDER.test(path)) return DELETES_DISK;
+  if (empties(rules.home) || HOME_FOLDER.test(path)) {
+    return refuse("delete-home", "this would delete a home folder");
+  }
+  return empties(rules.root) ? workspace : undefined;
 }

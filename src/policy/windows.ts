@@ -3,9 +3,9 @@
 import { posix, windowsPath } from "../base/path.ts";
 import type { Decision } from "../record/schema.ts";
 import type { Rules } from "./action.ts";
+import { DELETES_DISK, refusalToEmpty } from "./paths.ts";
 import { MAX_NESTING } from "./shell/script.ts";
 import { plain, programName } from "./shell/words.ts";
-import { DELETES_DISK, refusalToEmpty } from "./wipes.ts";
 
 /** Names that show a command to be in a Windows spelling, whatever the system. */
 export const WINDOWS_PROGRAM =

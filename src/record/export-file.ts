@@ -3,15 +3,8 @@ import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
 import { isDeeperThan } from "./call.ts";
 import { BODY_TAIL } from "./request.ts";
-import {
-  memberStepSchema,
-  modelStepSchema,
-  type Run,
-  runSchema,
-  type SentRequest,
-  type Step,
-  toolStepSchema,
-} from "./schema.ts";
+import type { Run, SentRequest, Step } from "./schema.ts";
+import { memberStepSchema, modelStepSchema, runSchema, toolStepSchema } from "./schema.ts";
 import type { ExportedRuns } from "./thread.ts";
 import { upgradeStep } from "./upgrade.ts";
 
@@ -82,7 +75,6 @@ export function parseExport(text: string, path: string): ExportedRuns {
 }
 
 // What a schema cannot check in runs that come from a file: that their parts fit together.
-
 const MAX_NESTING = 500;
 
 const toolsSchema = z.array(z.object({ name: z.string() }));

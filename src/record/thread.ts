@@ -1,5 +1,5 @@
 // Runs that follow one another, and the steps in them.
-import type { MemberRecord, ModelStep, Run, ToolSpec } from "./schema.ts";
+import type { Member, ModelStep, Run, ToolSpec } from "./schema.ts";
 
 /** A run with the runs that it follows, oldest first: all that its model could have seen. */
 export interface Thread {
@@ -36,6 +36,6 @@ export function modelSteps(run: Run): ModelStep[] {
   return run.steps.filter((step) => step.kind === "model");
 }
 
-export function toolsOf(member: MemberRecord): ToolSpec[] {
+export function toolsOf(member: Member): ToolSpec[] {
   return JSON.parse(member.tools);
 }

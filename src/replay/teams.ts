@@ -1,20 +1,22 @@
 // The team of a stored run, ready to do it again.
 import type { Limits } from "../agent/limits.ts";
 import type { Team } from "../agent/loop.ts";
-import { LEAD, type Member, recordedMember } from "../agent/team.ts";
+import { LEAD } from "../agent/team.ts";
 import { UsageError } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
 import { passedOn } from "../record/recorder.ts";
-import type { MemberRecord, MemberStep, Run } from "../record/schema.ts";
+import type { Member, MemberStep, Run } from "../record/schema.ts";
 import { shortId } from "../views/format.ts";
 import { ranToItsEnd, recordedModel, recordedTools, Recording } from "./recording.ts";
 
 /** With the instructions and tools that each had then, the lead first. `model` replaces every member's. */
 export function membersOf(run: Run, model?: string): [Member, ...Member[]] {
   const lead = leadOf(run);
-  const member = (record: MemberRecord): Member =>
-    recordedMember({ ...record, model: model ?? record.model });
-  return [member({ ...lead, name: LEAD }), ...(lead.team ?? []).map(member)];
+  const { instructions, tools, team = [] } = lead;
+  return [
+    { name: LEAD, model: model ?? lead.model, instructions, tools },
+    ...team.map((member) => ({ ...member, model: model ?? member.model })),
+  ];
 }
 
 /** Live models, and recorded tools. */

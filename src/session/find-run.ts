@@ -1,11 +1,11 @@
 // From what the user typed, such as `last`, an id or a file, to runs.
 import { UsageError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import type { Run } from "../record/schema.ts";
 import type { RunSummary } from "../record/summary.ts";
 import { type ExportedRuns, type Thread, threadIn } from "../record/thread.ts";
 import { readOptionalText } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
-import { entryAt } from "../workspace/paths.ts";
 import { readHistory } from "./history.ts";
 import { type Project, requireReach } from "./project.ts";
 
@@ -46,11 +46,7 @@ export function isExportPath(reference: string): boolean {
   return /[./\\]/.test(reference);
 }
 
-async function findStored(
-  history: History,
-  reference: string,
-  session: string | undefined,
-): Promise<Run> {
+async function findStored(history: History, reference: string, session: string | undefined): Promise<Run> {
   const wanted = reference.trim().toLowerCase();
   const id = wanted === "last" ? await lastId(history, session) : await idStartingWith(history, wanted);
   const run = await history.run(id);
@@ -96,16 +92,12 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
 async function readExport(path: string): Promise<ExportedRuns> {
   requireReach(path, path);
   if ((entryAt(path)?.size ?? 0) > MAX_EXPORT_MIB * 2 ** 20) {
-    throw new UsageError(
-      `${path} is over ${MAX_EXPORT_MIB} MiB, the most that can be read as an export.`,
-    );
+    throw new UsageError(`${path} is over ${MAX_EXPORT_MIB} MiB, the most that can be read as an export.`);
   }
   const text = await readOptionalText(path);
   if (text === undefined) throw new UsageError(`There is no file ${path}.`);
   return (await import("../record/export-file.ts")).parseExport(text, path);
 }
-
-// Which runs go into an export.
 
 /** A session's name comes before a run's id or a file that is spelled the same. */
 export async function findConversation(

@@ -1,10 +1,11 @@
+import { entryAt } from "../base/files.ts";
 import { basename, join } from "../base/path.ts";
 import type { Engine } from "../store/engine.ts";
 import type { Health } from "../store/health.ts";
 import { History } from "../store/history.ts";
 import { HISTORY_FILE, SqliteEngine } from "../store/sqlite.ts";
 import { explainSqliteError } from "../store/sqlite-file.ts";
-import { dataFolder, entryAt, makeDataFolder } from "../workspace/paths.ts";
+import { dataFolder, makeDataFolder } from "../workspace/paths.ts";
 import type { Project } from "./project.ts";
 
 /** The history, made if there is none. */

@@ -4,12 +4,8 @@ import { alwaysCounted } from "../models/cost.ts";
 import type { Model } from "../models/model.ts";
 import { chooseModel } from "../models/providers/ollama-server.ts";
 import type { Run } from "../record/schema.ts";
-import {
-  type ModelSettings,
-  modelSettings,
-  parseModelId,
-  providerAccess,
-} from "../settings/model-settings.ts";
+import type { ModelSettings } from "../settings/model-settings.ts";
+import { modelSettings, parseModelId, providerAccess } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Project } from "./project.ts";
 

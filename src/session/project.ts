@@ -1,25 +1,16 @@
 import { isPermitted, UsageError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { basename } from "../base/path.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { type Environment, homeFolder } from "../settings/folders.ts";
-import {
-  readConfigFiles,
-  readVariables,
-  secretsOf,
-  type Settings,
-  type Sources,
-} from "../settings/settings.ts";
+import type { Settings, Sources } from "../settings/settings.ts";
+import { readConfigFiles, readVariables, secretsOf } from "../settings/settings.ts";
 import type { SettingValue } from "../settings/survey.ts";
-import {
-  settingsWithout,
-  stopsRun,
-  type TrustRequest,
-  trustRequestsOf,
-  withoutUntrusted,
-} from "../settings/trust-requests.ts";
+import type { TrustRequest } from "../settings/trust-requests.ts";
+import { settingsWithout, stopsRun, trustRequestsOf, withoutUntrusted } from "../settings/trust-requests.ts";
 import { TrustStore } from "../settings/trust-store.ts";
 import { environmentLayer, Variables } from "../settings/variables.ts";
-import { entryAt, findRoot, resolvePath } from "../workspace/paths.ts";
+import { findRoot, resolvePath } from "../workspace/paths.ts";
 import type { SessionListener } from "./events.ts";
 
 export interface ProjectOptions {

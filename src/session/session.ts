@@ -9,7 +9,7 @@ import type { Thread } from "../record/thread.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
 import { sessionBusy } from "../store/writer.ts";
-import { toolbox, type ToolEnvironment } from "../tools/toolbox.ts";
+import { type Toolbox, toolbox } from "../tools/toolbox.ts";
 import { shortId, today } from "../views/format.ts";
 import { workspacePath } from "../workspace/paths.ts";
 import { Approvals } from "./approvals.ts";
@@ -33,15 +33,6 @@ export interface SessionOptions extends ProjectOptions, ToolOptions {
   maxCost?: number;
 }
 
-/** What a session keeps open from run to run. */
-interface Resources {
-  settings: Settings;
-  history: History;
-  roster: Roster;
-  environment: ToolEnvironment;
-  owned: AsyncDisposable;
-}
-
 interface ActiveRun {
   abort: AbortController;
   steering: { text: string; settle(isHeard: boolean): void }[];
@@ -49,6 +40,7 @@ interface ActiveRun {
 
 /** A conversation with the team. It prints nothing and reads no keys: its front end gets events. */
 export class Session implements AsyncDisposable {
+  name: string;
   #active: ActiveRun | undefined;
   /** False for a lone run, which shares its session's name with others that it does not follow. */
   #continues: boolean;
@@ -56,14 +48,18 @@ export class Session implements AsyncDisposable {
   private constructor(
     readonly project: Project,
     readonly options: SessionOptions,
-    private resources: Resources,
+    readonly history: History,
+    private settings: Settings,
+    private roster: Roster,
+    private tools: Toolbox,
     private approvals: Approvals,
-    public name: string,
+    private owned: AsyncDisposableStack,
     /** The lead's. */
     public model: string,
     /** The runs that the next one follows, oldest first. */
     public earlier: Run[],
   ) {
+    this.name = options.session ?? earlier.at(-1)?.session ?? options.defaultName;
     this.#continues = options.continue || options.session !== undefined;
   }
 
@@ -72,20 +68,14 @@ export class Session implements AsyncDisposable {
     const settings = await project.settings();
     await using opened = new AsyncDisposableStack();
     // Otherwise history waits until the settings have proved sound, so that a mistake in them creates nothing.
-    const past = options.continue || options.session !== undefined
-      ? opened.use(await openHistory(project))
-      : undefined;
+    const goesOn = options.continue || options.session !== undefined;
+    const past = goesOn ? opened.use(await openHistory(project)) : undefined;
     const earlier = past ? await conversationSoFar(past, options.session) : [];
-    const model = await mainModel(
-      project,
-      settings,
-      options.model ?? ownModel(LEAD, settings.config.team),
-      earlier.at(-1),
-    );
+    const named = options.model ?? ownModel(LEAD, settings.config.team);
+    const model = await mainModel(project, settings, named, earlier.at(-1));
     const approvals = new Approvals(listener);
-    const { tools, environment } = opened.use(
-      await openTools(project, settings, options, options.attended ? approvals.ask : undefined),
-    );
+    const ask = options.attended ? approvals.ask : undefined;
+    const { tools, environment } = opened.use(await openTools(project, options, ask));
     const team = roster(settings.config, tools, {
       date: today(),
       system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
@@ -93,32 +83,30 @@ export class Session implements AsyncDisposable {
       projectNotes: await readProjectNotes(environment, (text) => listener({ type: "notice", text })),
     });
     const history = past ?? opened.use(await openHistory(project));
-    const resources = { settings, history, roster: team, environment, owned: opened.move() };
-    const name = options.session ?? earlier.at(-1)?.session ?? options.defaultName;
-    return new Session(project, options, resources, approvals, name, model, earlier);
-  }
-
-  get history(): History {
-    return this.resources.history;
+    const box = withVerify(toolbox(team.tools, environment), environment);
+    return new Session(
+      project,
+      options,
+      history,
+      settings,
+      team,
+      box,
+      approvals,
+      opened.move(),
+      model,
+      earlier,
+    );
   }
 
   /** Does one run. A run that fails is returned like any other; it throws where none could be recorded. */
-  async prompt(text: string): Promise<Thread> {
-    if (this.#active) {
-      throw new Failed("CONFLICT", "A run is going on in this session. Steer it, or cancel it.");
-    }
+  async prompt(prompt: string): Promise<Thread> {
+    if (this.#active) throw new Failed("CONFLICT", "A run is going on. Steer it, or cancel it.");
     const active: ActiveRun = this.#active = { abort: new AbortController(), steering: [] };
     try {
       if (this.#continues) await this.#catchUp();
-      const { name: session, earlier, project, resources: { history, settings } } = this;
-      const request = {
-        session,
-        prompt: text,
-        earlier,
-        continues: this.#continues,
-        signal: active.abort.signal,
-      };
-      const thread = await recordRun(await this.#team(active), request, history, project.emit, settings);
+      const { name: session, earlier, history, settings, project: { emit } } = this;
+      const request = { session, prompt, earlier, continues: this.#continues, signal: active.abort.signal };
+      const thread = await recordRun(await this.#team(active), request, history, emit, settings);
       this.earlier = [...earlier, thread.run];
       this.#continues = true;
       return thread;
@@ -142,7 +130,7 @@ export class Session implements AsyncDisposable {
 
   /** From the next run on. */
   async changeModel(name: string): Promise<void> {
-    this.model = await mainModel(this.project, this.resources.settings, name);
+    this.model = await mainModel(this.project, this.settings, name);
   }
 
   /** Goes on as another session, with a clean context and nothing approved. */
@@ -151,8 +139,8 @@ export class Session implements AsyncDisposable {
     this.approvals.forget();
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.resources.owned[Symbol.asyncDispose]();
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.owned.disposeAsync();
   }
 
   /** Takes in the runs that another process has added to the conversation. */
@@ -166,12 +154,10 @@ export class Session implements AsyncDisposable {
   }
 
   async #team({ steering }: ActiveRun): Promise<Team> {
-    const { settings, roster, environment } = this.resources;
-    const { maxSteps, maxCost } = this.options;
+    const { settings, roster, tools, options: { maxSteps, maxCost } } = this;
     const members = roster.members(this.model);
     const others = members.map(({ model }) => model).filter((id) => id !== this.model);
     const connect = await openModels(settings, [this.model, ...others], maxCost !== undefined);
-    const tools = withVerify(toolbox(roster.tools, environment), environment);
     return {
       members,
       model: (task) => connect(task.model),

@@ -25,18 +25,14 @@ export interface OpenTools extends AsyncDisposable {
 }
 
 /** The tools of a session. Disposing of them ends the programs that they started. */
-export async function openTools(
-  project: Project,
-  settings: Settings,
-  options: ToolOptions,
-  approve?: Approver,
-): Promise<OpenTools> {
+export async function openTools(project: Project, options: ToolOptions, ask?: Approver): Promise<OpenTools> {
+  const settings = await project.settings();
   const rules = rulesOf(project, settings, options);
   const shell = openShell({ ...shellSettings(project, settings), sandbox: !options.noSandbox });
   const mcp = await openMcpTools(project, settings);
   return {
     tools: [...BUILT_IN_TOOLS, ...mcp.tools],
-    environment: { rules, shell, secrets: settings.secrets, approve, report: project.emit },
+    environment: { rules, shell, secrets: settings.secrets, approve: ask, report: project.emit },
     async [Symbol.asyncDispose]() {
       await Promise.all([shell.close(), mcp.close()]);
     },

@@ -86,10 +86,10 @@ function checkSyntax(source: string, path: string): void {
       if (String(value).includes("\ufffd")) fail(line, "this is not UTF-8. Save the file as UTF-8");
     },
     onError(error, offset, length, line) {
-      const fault = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+      const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
       // No more than a character, as the rest may be a key.
       const at = length > 0 ? ` at ${JSON.stringify(source[offset])}` : "";
-      fail(line, `this is not valid JSON (${fault}${at})`);
+      fail(line, `this is not valid JSON (${cause}${at})`);
     },
   }, LENIENT);
 }

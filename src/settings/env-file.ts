@@ -6,7 +6,7 @@ const OWN_LINE = /^(?:export |set |\$env:)?["']?(IVRALO_\w+)(.*)/i;
 
 const CUT_AT_HASH = /^(\w+)=(?!["'`])([^#]*#(?!\s).*)/;
 
-const MISTAKES: [pattern: RegExp, mend: string][] = [
+const MISTAKES: [pattern: RegExp, advice: string][] = [
   [/^(["'`])(?!.*\1\s*(#|$))/, "has a quote that does not end the line"],
   [/^[“”„‘’]/, "has curly quotes. Use straight ones, or none"],
   [/^[^"'`\s]\S*#/, "has a #, which starts a comment. Put the value in quotes"],
@@ -45,6 +45,6 @@ function problemOf(line: string, values: Layer["values"]): string | undefined {
   }
   if (!line.startsWith(`${name}=`)) return `write it as ${name}=VALUE`;
   if (values[name] === undefined) return `${name} is inside a quote that an earlier line leaves open`;
-  const mend = MISTAKES.find(([pattern]) => pattern.test(rest.slice(1)))?.[1];
-  return mend && `${name} ${mend}`;
+  const advice = MISTAKES.find(([pattern]) => pattern.test(rest.slice(1)))?.[1];
+  return advice && `${name} ${advice}`;
 }

@@ -1,4 +1,6 @@
-import { UsageError } from "../base/errors.ts";
+// What a workspace's own files ask for that needs the user's trust. Its .env never joins the process's
+// environment, so a variable that ivralo does not read by name, such as a proxy, has no effect at all.
+import { attempt } from "../base/errors.ts";
 import { httpUrl, isCloudName, isLoopback } from "./address.ts";
 import type { ConfigFile } from "./config-file.ts";
 import { parseModelId, type Provider, providerAddress, PROVIDERS } from "./model-settings.ts";
@@ -36,9 +38,6 @@ function variableRequest(
   if (!layer || !value || !effect) return [];
   return [{ name, value, file: layer.origin, subject, effect, inUse: variables.find(name)?.layer === layer }];
 }
-
-// What a workspace's own files ask for that needs the user's trust. Its .env never joins the process's
-// environment, so a variable that ivralo does not read by name, such as a proxy, has no effect at all.
 
 const POLICY_EFFECTS = {
   allow: "lets these commands run unasked",
@@ -142,8 +141,6 @@ export function settingsWithout(untrusted: TrustRequest[], sources: Sources): Om
   return { variables, config: mergeConfigs({ user, workspace }), secrets: secretsOf(sources) };
 }
 
-// The ways in which a workspace could send prompts off this machine: a model, an address or a key.
-
 function modelRequests(sources: Sources, chosen: string | undefined): TrustRequest[] {
   const { variables, workspace } = sources;
   const { lead: ownLead, ...others } = mergeConfigs(sources).team;
@@ -158,7 +155,7 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
     return host ? `sends prompts to ${host}` : undefined;
   }
 
-  function accessClaims(provider: Provider, address: string, keys: readonly string[]): TrustRequest[] {
+  function accessRequests(provider: Provider, address: string, keys: readonly string[]): TrustRequest[] {
     const host = remoteHost(variables, provider, lead);
     return [
       ...variableRequest(variables, address, "model", (value) => {
@@ -177,14 +174,8 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
     const effect = model && modelEffect(model, name === "lead" ? undefined : lead);
     if (!effect || !workspace) return [];
     const inUse = name !== "lead" || chosen === undefined;
-    return [{
-      name: `team.${name}.model`,
-      value: model,
-      file: workspace.file,
-      subject: "model",
-      effect,
-      inUse,
-    }];
+    const { file } = workspace;
+    return [{ name: `team.${name}.model`, value: model, file, subject: "model", effect, inUse }];
   });
   return [
     ...onlyIf(
@@ -192,11 +183,11 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
       variableRequest(variables, "IVRALO_MODEL", "model", (id) => modelEffect(id, undefined)),
     ),
     ...members,
-    ...accessClaims(lead, "IVRALO_BASE_URL", ["IVRALO_API_KEY"]),
+    ...accessRequests(lead, "IVRALO_BASE_URL", ["IVRALO_API_KEY"]),
     // A project's .env often holds a key for the project itself, which is nothing to a run on another provider.
     ...(Object.keys(PROVIDERS) as Provider[]).flatMap((provider) => {
       const { addressVariable, keys } = PROVIDERS[provider];
-      return onlyIf(used.includes(provider), accessClaims(provider, addressVariable, keys));
+      return onlyIf(used.includes(provider), accessRequests(provider, addressVariable, keys));
     }),
   ];
 }
@@ -205,20 +196,12 @@ function onlyIf(inUse: boolean, requests: TrustRequest[]): TrustRequest[] {
   return requests.map((request) => ({ ...request, inUse: request.inUse && inUse }));
 }
 
+/** A value that cannot be read leads nowhere, and the run that needs it says what is wrong. */
 function providerOf(id: string | undefined): Provider | undefined {
-  return id === undefined ? undefined : unlessWrong(() => parseModelId(id, "").provider);
+  return id === undefined ? undefined : attempt(() => parseModelId(id, "").provider);
 }
 
 function remoteHost(variables: Variables, provider: Provider, lead: Provider): string | undefined {
-  const address = unlessWrong(() => providerAddress(variables, provider, lead).address);
+  const address = attempt(() => providerAddress(variables, provider, lead).address);
   return address && !isLoopback(address) ? address.host : undefined;
-}
-
-/** A value that cannot be read leads nowhere, and the run that needs it says what is wrong. */
-function unlessWrong<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-  }
 }

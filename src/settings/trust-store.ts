@@ -1,5 +1,6 @@
-import { randomHex, sha256 } from "../base/bytes.ts";
+import { sha256 } from "../base/bytes.ts";
 import { failureOf, UsageError } from "../base/errors.ts";
+import { replaceFile } from "../base/files.ts";
 import { dirname, join } from "../base/path.ts";
 import { configFolder, type Environment } from "./folders.ts";
 import type { TrustRequest } from "./trust-requests.ts";
@@ -33,12 +34,8 @@ export class TrustStore {
       new UsageError(`Cannot keep your answer: ${why}\n--trust holds for one run without it.`);
     if (!file) throw cannot("neither HOME nor XDG_CONFIG_HOME is set.");
     try {
-      const copy = `${file}.${randomHex(8)}`;
       Deno.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      Deno.writeTextFileSync(copy, JSON.stringify({ workspace: this.root, answers }, null, 2), {
-        mode: 0o600,
-      });
-      Deno.renameSync(copy, file);
+      replaceFile(file, [JSON.stringify({ workspace: this.root, answers }, null, 2)], 0o600);
     } catch (error) {
       throw cannot(failureOf(error).message);
     }

@@ -1,8 +1,8 @@
 import { Failed, failureOf } from "../base/errors.ts";
 import type { Confinement } from "../policy/action.ts";
-import { Programs, UNATTENDED } from "./programs.ts";
 import { Sandbox, type SandboxConfig } from "./sandbox/sandbox.ts";
 import type { CommandOptions, CommandResult, Shell, ShellSettings } from "./shell.ts";
+import { Programs, UNATTENDED } from "./shell.ts";
 import { type Launch, Supervisor } from "./supervisor.ts";
 
 /** What Linux takes as one argument of a program. */

@@ -2,14 +2,8 @@ import { join } from "../base/path.ts";
 import { waitAtMost } from "../base/time.ts";
 import type { Confinement } from "../policy/action.ts";
 import { KeptOutput } from "./kept-output.ts";
-import { Programs, UNATTENDED } from "./programs.ts";
-import {
-  type CommandOptions,
-  type CommandResult,
-  deadline,
-  type Shell,
-  type ShellSettings,
-} from "./shell.ts";
+import type { CommandOptions, CommandResult, Shell, ShellSettings } from "./shell.ts";
+import { deadline, Programs, UNATTENDED } from "./shell.ts";
 
 /** How long output may trail the command's end. A background process can hold the pipes for ever. */
 const TRAILING_MS = 200;

@@ -1,6 +1,9 @@
+import { entryAt } from "../base/files.ts";
+import { delimiter, isAbsolute, join } from "../base/path.ts";
 import { Timeout } from "../base/time.ts";
 import type { Confinement } from "../policy/action.ts";
 import type { Environment } from "../settings/folders.ts";
+import { isWithin, resolvePath } from "../workspace/paths.ts";
 
 export interface CommandOptions {
   timeoutMs: number;
@@ -62,4 +65,42 @@ export function deadline({ timeoutMs, signal }: CommandOptions, stop: () => void
     },
   };
   return limit;
+}
+
+/** Nobody is there to type: editors, pagers and prompts must end at once. */
+export const UNATTENDED: Environment = {
+  TERM: "dumb",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+const SYSTEM_FOLDERS = Deno.build.os === "windows" ? [] : ["/usr/bin", "/bin"];
+
+/** The programs that ivralo itself starts. None is taken from the workspace, where anyone may have put it. */
+export class Programs {
+  readonly #folders: string[];
+
+  constructor(root: string, environment: Environment) {
+    const listed = (environment.PATH ?? environment.Path ?? "").split(delimiter)
+      .filter((folder) => isAbsolute(folder) && !isWithin(root, folder))
+      .map((folder) => resolvePath(root, folder))
+      .filter((folder) => !isWithin(root, folder));
+    this.#folders = [...new Set([...listed, ...SYSTEM_FOLDERS])];
+  }
+
+  get path(): string {
+    return this.#folders.join(delimiter);
+  }
+
+  get shell(): string {
+    return this.find("bash") ?? "/bin/sh";
+  }
+
+  find(name: string): string | undefined {
+    return this.#folders.map((folder) => join(folder, name)).find(entryAt);
+  }
 }

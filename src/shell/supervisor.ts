@@ -3,8 +3,7 @@ import { attempt, Failed } from "../base/errors.ts";
 import { Timeout } from "../base/time.ts";
 import type { Environment } from "../settings/folders.ts";
 import { KeptOutput } from "./kept-output.ts";
-import type { Programs } from "./programs.ts";
-import { type CommandOptions, type CommandResult, deadline } from "./shell.ts";
+import { type CommandOptions, type CommandResult, deadline, type Programs } from "./shell.ts";
 import { LIFELINE, quoted, READY, STARTED, supervisorScript } from "./supervisor-script.ts";
 
 /** How to start a supervisor. */
@@ -131,18 +130,16 @@ export class Supervisor {
 const SEPARATOR = 0x1e;
 const NOTE_LENGTH = 3;
 
-interface MarkListener {
-  output(bytes: Uint8Array): void;
-  mark(note: string): void;
-}
-
 /** Splits a stream into output and marks. A mark is the separator, a random token and a short note. */
 export class MarkReader {
   readonly #opening: Uint8Array;
   /** The end of the last chunk, where that may be the start of a mark. */
   #held = new Uint8Array(0);
 
-  constructor(token: string, private readonly listener: MarkListener) {
+  constructor(
+    token: string,
+    private readonly listener: { output(bytes: Uint8Array): void; mark(note: string): void },
+  ) {
     this.#opening = new TextEncoder().encode(String.fromCharCode(SEPARATOR) + token);
   }
 

@@ -115,8 +115,6 @@ export interface TextRow {
   body: Bytes;
 }
 
-// The long texts that rows share.
-
 /** By key. */
 export type Texts = Map<string, string>;
 

@@ -34,7 +34,7 @@ export function* batches<T>(values: T[]): Iterable<T[]> {
   for (let i = 0; i < values.length; i += VALUES_PER_LIST) yield values.slice(i, i + VALUES_PER_LIST);
 }
 
-export type Release = () => void | Promise<void>;
+export type Release = () => unknown;
 
 /** What differs between the databases that can hold history. The queries do not. */
 export interface Engine {
@@ -57,7 +57,7 @@ export interface Engine {
   size(): Promise<number>;
   /** Turns an error into one that names the cause and the next step. */
   explain(error: unknown): Error;
-  close(): Promise<void>;
+  close(): Promise<unknown>;
 }
 
 /** What was read is not what was stored. */

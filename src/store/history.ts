@@ -5,15 +5,8 @@ import type { Thread } from "../record/thread.ts";
 import { type Packed, type Texts, unpackRows } from "./codec.ts";
 import { CorruptionError, type Engine, guarded, type Sql, sql } from "./engine.ts";
 import { FORMAT_VERSION, migrate, storedFormat } from "./migrations.ts";
-import {
-  type CostColumns,
-  costIn,
-  type Detail,
-  RunReader,
-  type RunRow,
-  SUMMARY_COLUMNS,
-  type SummaryRow,
-} from "./rows.ts";
+import type { CostColumns, Detail, RunRow, SummaryRow } from "./rows.ts";
+import { costIn, RunReader, SUMMARY_COLUMNS } from "./rows.ts";
 import { HistoryWriter, successorOf } from "./writer.ts";
 
 export interface RunFilter {
@@ -134,8 +127,8 @@ export class History {
     return { run, earlier: chain.map(({ run }) => run) };
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return guarded(this.engine, () => this.engine.close());
+  async [Symbol.asyncDispose](): Promise<void> {
+    await guarded(this.engine, () => this.engine.close());
   }
 
   /** A reader takes no lock, so `prune` may remove a row's texts under it. Real damage is still there next time. */

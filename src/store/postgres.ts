@@ -139,7 +139,7 @@ export class PostgresEngine implements Engine {
     );
   }
 
-  close(): Promise<void> {
+  close(): Promise<unknown> {
     return waitAtMost(CLOSE_TIMEOUT_MS, this.#pool.end());
   }
 

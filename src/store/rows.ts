@@ -29,8 +29,6 @@ export interface RunRow extends SummaryRow {
   steps: Bytes | null;
 }
 
-// From a run to its row, and back.
-
 export const SUMMARY_COLUMNS =
   sql`seq, id, session, replay_of, status, started_at, cost_usd, unpriced, local, texts, detail`;
 

@@ -1,9 +1,9 @@
 // Opening history's file: first so that nothing changes, and for writing only once its format is known.
 import { DatabaseSync } from "node:sqlite";
 import { attempt, Failed, failureOf, UsageError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { dirname } from "../base/path.ts";
 import { sleep } from "../base/time.ts";
-import { entryAt } from "../workspace/paths.ts";
 import { CorruptionError } from "./engine.ts";
 
 const LOCK_WAIT_MS = 60_000;

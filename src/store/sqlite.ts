@@ -2,7 +2,8 @@ import type { StatementSync } from "node:sqlite";
 import { attempt } from "../base/errors.ts";
 import { join } from "../base/path.ts";
 import { type Engine, type Query, type Release, type Sql, sql } from "./engine.ts";
-import { type Connection, connectToRead, connectToWrite, explainSqliteError, pragma } from "./sqlite-file.ts";
+import type { Connection } from "./sqlite-file.ts";
+import { connectToRead, connectToWrite, explainSqliteError, pragma } from "./sqlite-file.ts";
 
 export const HISTORY_FILE = "history.db";
 
@@ -85,7 +86,6 @@ export class SqliteEngine implements Engine {
 
 // A run is going on while a file named for it is locked. The system drops the lock when its process
 // dies, however it dies.
-
 const LOCK_NAME = /^[0-9a-f]{32}\.lock$/;
 
 /** Call it with the database's write lock, or another's new file could be removed before it is locked. */

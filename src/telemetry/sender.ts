@@ -1,4 +1,5 @@
 import { failureOf } from "../base/errors.ts";
+import { waitAtMost } from "../base/time.ts";
 import type { Observer } from "../record/recorder.ts";
 import { type Redactor, redactor } from "../record/redact.ts";
 import type { Run, Step } from "../record/schema.ts";
@@ -88,10 +89,7 @@ export async function traceLive(
       if (event.type === "run_ended") sender.add(run, ["team"]);
     },
     async [Symbol.asyncDispose]() {
-      const isLate = await Promise.race([
-        sender.finish().then(() => false),
-        new Promise((resolve) => setTimeout(resolve, LAST_WAIT_MS, true)),
-      ]);
+      const isLate = !await waitAtMost(LAST_WAIT_MS, sender.finish());
       const problem = sender.problem ?? (isLate && `The collector at ${destination.place} is down or slow.`);
       if (problem) {
         warn(`${problem} \`ivralo trace ${shortId(run.id)} --otel\` sends this run's spans again.`);

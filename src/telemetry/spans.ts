@@ -192,8 +192,6 @@ function splitModelId(id: string): [provider: string, model: string] {
   return [provider === "gemini" ? "gcp.gemini" : provider, name.join("/")];
 }
 
-// Content for span attributes: bounded in size, and in the GenAI conventions' form of messages.
-
 const MAX_TEXT_LENGTH = 32_000;
 const MAX_MESSAGE_LENGTH = 8000;
 /** Each request repeats the conversation, so whole ones would grow with the square of a run's length. */

@@ -1,13 +1,13 @@
 // What `write_file` and `edit_file` share: the checks before a change, its diff, and the write.
 import { sha256 } from "../base/bytes.ts";
-import { Failed } from "../base/errors.ts";
+import { Failed, failureOf } from "../base/errors.ts";
+import { entryAt, replaceFile } from "../base/files.ts";
+import { basename, dirname } from "../base/path.ts";
 import { MASK } from "../base/secrets.ts";
 import { lineNumber } from "../base/text.ts";
 import type { Source } from "../record/schema.ts";
-import { unifiedDiff } from "../workspace/diff.ts";
-import { entryAt, resolvePath, workspacePath } from "../workspace/paths.ts";
-import { save } from "../workspace/save.ts";
-import { narrowed, type Splice, splicedBytes, splicedText } from "../workspace/splice.ts";
+import { resolvePath, workspacePath } from "../workspace/paths.ts";
+import { narrowed, type Splice, splicedBytes, splicedText, unifiedDiff } from "../workspace/splice.ts";
 import { hasForeignBytes, readTextFile, type TextFile, withLf } from "../workspace/text-file.ts";
 import { type Edit, splicesFor } from "./find-old-text.ts";
 import type { Caller, ToolContext, ToolResult } from "./tool.ts";
@@ -153,4 +153,26 @@ function firstUnread(pages: Source[]): number | undefined {
     if (next > part.of) return undefined;
   }
   return next;
+}
+
+function save(path: string, name: string, bytes: Uint8Array): void {
+  try {
+    makeFolder(dirname(path));
+    replaceFile(path, [bytes]);
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    const cause = message.replace(/ \(os error.*/s, "");
+    throw new Failed(
+      code === "INTERNAL" ? "UNAVAILABLE" : code,
+      `Cannot write ${name}: ${cause}. Nothing changed.`,
+    );
+  }
+}
+
+function makeFolder(path: string): void {
+  const entry = entryAt(path);
+  if (entry?.isDirectory) return;
+  if (entry) throw new Failed("INVALID_ARGUMENT", `${basename(path)} is a file, not a folder`);
+  makeFolder(dirname(path));
+  Deno.mkdirSync(path, { recursive: true });
 }

@@ -102,7 +102,6 @@ function nearestLine(wanted: string[], text: string): number | undefined {
 
 // `indexOf` can take time by the product of the two lengths: half a minute for 10 KB that all but occurs
 // throughout 2 MB. This is the search of Knuth, Morris and Pratt, which takes time by their sum.
-
 /** For so short a part, `indexOf` is always quick. */
 const OPENING_LENGTH = 16;
 

@@ -2,9 +2,8 @@ import { sha256 } from "../base/bytes.ts";
 import { Failed } from "../base/errors.ts";
 import { countLineFeeds, cutBefore, linesOf } from "../base/text.ts";
 import { locate, workspacePath } from "../workspace/paths.ts";
-import { filePath } from "./arguments.ts";
 import { Page } from "./output.ts";
-import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
+import { defineTool, filePath, type ToolContext, type ToolResult } from "./tool.ts";
 
 const MAX_LINES = 2000;
 

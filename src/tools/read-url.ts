@@ -10,10 +10,7 @@ export const readUrl = defineTool({
   name: "read_url",
   action: { kind: "fetch", keys: ["url"] },
   description: "Fetch a web page as text.",
-  input: {
-    url: { type: "string" },
-    from_line: { type: "integer", optional: true, minimum: 0 },
-  },
+  input: { url: { type: "string" }, from_line: { type: "integer", optional: true, minimum: 0 } },
   parallel: true,
   plan({ url: text, from_line }, context) {
     const first = fetchable(text);

@@ -101,10 +101,7 @@ async function prepare(
     const askedAt = now();
     const consent = await approve?.({ ...request, preview: shown && secrets.mask(shown) }) ??
       { answer: "nobody" };
-    judged.approval = {
-      answer: consent.answer,
-      waitMs: now() - askedAt + (judged.approval?.waitMs ?? 0),
-    };
+    judged.approval = { answer: consent.answer, waitMs: now() - askedAt + (judged.approval?.waitMs ?? 0) };
     signal.throwIfAborted();
     return consent;
   }

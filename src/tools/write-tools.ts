@@ -1,17 +1,13 @@
 import { Failed } from "../base/errors.ts";
 import { locate } from "../workspace/paths.ts";
-import { filePath } from "./arguments.ts";
 import type { Change } from "./change-file.ts";
-import { defineTool, type Plan } from "./tool.ts";
+import { defineTool, filePath, type Plan } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
   action: { kind: "edit", keys: ["path"] },
   description: "Create a file, or replace all of one that you have read. To change a part, use edit_file.",
-  input: {
-    path: filePath,
-    content: { type: "string" },
-  },
+  input: { path: filePath, content: { type: "string" } },
   plan({ path, content }, context) {
     if (/[\\/]$/.test(path)) {
       throw new Failed("INVALID_ARGUMENT", "End the path with the file's name, not a slash.");

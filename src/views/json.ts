@@ -50,18 +50,9 @@ export function runJson(run: Run, findings: Finding[]): Json {
 }
 
 export function stepJson(step: Step): Json {
-  const { n, kind, parent, member, name } = step;
+  const { n, kind, parent, member, name, failure } = step;
   const timing = { started_at: new Date(step.startedAt).toISOString(), duration_ms: durationOf(step) };
-  return {
-    n,
-    kind,
-    parent,
-    member,
-    name,
-    ...timing,
-    failure: failureJson(step.failure),
-    ...detailJson(step),
-  };
+  return { n, kind, parent, member, name, ...timing, failure: failureJson(failure), ...detailJson(step) };
 }
 
 function detailJson(step: Step): Json {
@@ -130,8 +121,6 @@ export function comparisonJson({ runs, members, isSame }: Comparison): Record<st
     })),
   };
 }
-
-// The `--json` form of `why`, which is a public interface.
 
 export function claimsJson(run: Run, claims: Claim[]): object {
   return {

@@ -130,8 +130,6 @@ export function placeWords({ session, origin, follows, replayOf, branch }: Run):
     .filter((words) => typeof words === "string");
 }
 
-// What `why` found, in words, for any view.
-
 export const VERDICT_WORDS: Record<Verdict, string> = {
   found: "found",
   derived: "derived",

@@ -1,4 +1,5 @@
-import { attempt, Failed } from "../base/errors.ts";
+import { Failed } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { basename, dirname, join, parse, relative, resolve, sep } from "../base/path.ts";
 
 const MAX_LINKS = 40;
@@ -53,11 +54,6 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 const DATA_FOLDER = ".ivralo";
-
-/** Undefined where there is nothing at `path`, or this build may not look. */
-export function entryAt(path: string): Deno.FileInfo | undefined {
-  return attempt(() => Deno.lstatSync(path));
-}
 
 /** The nearest folder at or above `start` that holds `.ivralo` or `.git`, short of `home`; else `start`. */
 export function findRoot(start: string, home: string | undefined): string {

@@ -1,6 +1,6 @@
 // Commands in the real bubblewrap. Every probe aims at the test's own files and servers.
 import assert from "node:assert/strict";
-import { checkSandbox } from "../../src/doctor/sandbox.ts";
+import { checkSandbox } from "../../src/doctor/setup.ts";
 import { commandTests, outcomes, sh, toolSteps, userConfig } from "../support/commands.ts";
 import { says, scriptedModel } from "../support/model.ts";
 import { finished, IVRALO, tempProject, until } from "../support/project.ts";

@@ -1,16 +1,14 @@
 // The verdict on one number.
 import { derive } from "./arithmetic.ts";
-import type { Citation, Nearest, Support } from "./claim.ts";
-import { countsLines, findCount } from "./counts.ts";
+import type { Citation, Nearest, Span, Support } from "./claim.ts";
 import type { Evidence } from "./evidence.ts";
-import { isLineReference, referredLines } from "./line-references.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
-import { isAmount, isYear } from "./numbers.ts";
+import { type Figure, isAmount, isYear, type Quantity } from "./numbers.ts";
 import { claimsSuccess } from "./outcomes.ts";
-import { cite, figuresOn } from "./outputs.ts";
+import { cite, figuresOn, isExitStatus, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
-import { matchingWords } from "./words.ts";
+import { matchingWords, plain } from "./words.ts";
 
 const MAX_SOURCES = 3;
 /** A further source is given only if its score is at least this share of the best. */
@@ -112,4 +110,97 @@ function nearestShown(claimed: Claimed, matches: Match[], pointer: Pointer): Nea
   return match && !isDistinctive(claimed)
     ? { ...cite(match.line, [match.figure]), shortfall: "other_subject" }
     : undefined;
+}
+
+// A number that no line holds may count lines: the matches of a search, the files of a list, a table's rows.
+const MAX_OUTPUTS = 3;
+const COUNTED =
+  /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
+/** All the lines of a file are so many rows or entries, but not so many matches or times. */
+const PARTS_OF_A_FILE = /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|satir|kayit|dosya)/;
+
+interface Count {
+  lines: Line[];
+  formula: string;
+}
+
+/** Whether a number is said of lines, files, matches or the like. */
+function countsLines(claimed: Span, sentence: string): boolean {
+  return COUNTED.test(plain(sentence.slice(claimed.end)));
+}
+
+function findCount(claimed: Quantity, sentence: string, pointer: Pointer): Count | undefined {
+  if (claimed.decimals !== 0 || claimed.scale > 1 || claimed.unit === "%" || claimed.value < 2) {
+    return undefined;
+  }
+  const { corpus } = pointer;
+  const after = plain(sentence.slice(claimed.end));
+  const noun = [...pointer.weights.keys()].filter((stem) =>
+    after.split(/\W+/, 4).some((word) => word.startsWith(stem))
+  );
+  const pointedAt = pointer.bestOutputs(MAX_OUTPUTS);
+  const listings = corpus.outputs.filter(({ layout }) => layout === "paths").slice(-MAX_OUTPUTS);
+
+  const counts: [what: string, Line[]][] = [];
+  if (/^\W+(?:\w+ )?(?:file|dosya)/.test(after)) {
+    counts.push(...listings.map(({ lines }): [string, Line[]] => ["files listed", lines]));
+  }
+  for (const indexes of pointedAt) {
+    const linesAt = (some: number[]): Line[] => some.flatMap((index) => corpus.lines[index] ?? []);
+    const lines = linesAt(indexes).filter((line) => !isExitStatus(line));
+    const isTable = /\.[ct]sv\b/i.test(lines[0]?.output.subject ?? "");
+    const isListing = lines[0]?.output.kind !== "read" && lines[0]?.output.kind !== "fetch";
+    const countsAll = isListing && !/^cat /.test(lines[0]?.output.subject ?? "")
+      ? countsLines(claimed, sentence) || noun.length > 0
+      : PARTS_OF_A_FILE.test(after);
+    if (countsAll) counts.push(["lines", lines]);
+    if (isTable) counts.push(["rows under the heading", lines.slice(1)]);
+    if (/file|dosya/.test(after)) {
+      counts.push(["files", [...new Map(lines.map((line) => [line.file, line])).values()]]);
+    }
+    for (const stem of noun) {
+      const holders = linesAt(indexes.filter((index) => pointer.stemsOn(index).includes(stem)));
+      // The lines of a log or a list stand for things. The sentences of a text do not.
+      if (!holders.some(({ text }) => /\w\.$/.test(text))) counts.push([`lines with "${stem}"`, holders]);
+    }
+  }
+  const [what, lines] = counts.find(([, { length }]) => length === claimed.value) ?? [];
+  return lines && { lines, formula: `count of ${what} = ${lines.length}` };
+}
+
+// In "src/app.ts:42" or "on line 42" the number is a line's own, not one that stands on it.
+const BEFORE = /(?:\.[a-z]\w{0,4}`?(?::|#l)|\b(?:lines?|satir) )(?:\d+(?: ?[-–:] ?|,? and |, | to ))*$/;
+const AFTER = /^(?:[-–]\d+)?(?:\.|'?[iu]?nc[iu]) satir/;
+const FILE_NAME = /[\w./-]*\w\.[a-z]\w{0,4}\b/gi;
+/** A reference is wrong where its line has less than this share of the words that the file's best line has. */
+const MIN_SHARE_OF_BEST = 0.3;
+
+function isLineReference(sentence: string, { start, end }: Figure): boolean {
+  return BEFORE.test(plain(sentence.slice(Math.max(0, start - 40), start))) ||
+    AFTER.test(plain(sentence.slice(end, end + 20)));
+}
+
+/** The lines with that number, best first, that the model saw in the file which the sentence names. */
+function referredLines(sentence: string, figure: Figure, pointer: Pointer): Line[] {
+  const { lines } = pointer.corpus;
+  const files = new Set(lines.flatMap(({ file }) => file ?? []));
+  const names = [...sentence.matchAll(FILE_NAME)].filter(({ 0: name, index }) =>
+    sentence.startsWith(":", index + name.length) || files.values().some((file) => isNamed(file, name))
+  );
+  const name = (names.findLast(({ index }) => index < figure.start) ?? names[0])?.[0];
+  const inFile = [...lines.keys()].filter((index) => !name || isNamed(lines[index]?.file ?? "", name));
+  const isEndOfRange = /\d(?: ?[-–] ?| to )$/.test(sentence.slice(0, figure.start));
+  const best = isEndOfRange ? 0 : inFile.reduce((most, index) => Math.max(most, pointer.onLine(index)), 0);
+  const nearby = (index: number): number =>
+    Math.max(pointer.onLine(index), pointer.onLine(index + 1) / 2, pointer.onLine(index - 1) / 2);
+  return inFile
+    .filter((index) =>
+      lines[index]?.line === Number(figure.text) && nearby(index) >= best * MIN_SHARE_OF_BEST
+    )
+    .sort((a, b) => pointer.score(b) - pointer.score(a) || b - a)
+    .flatMap((index) => lines[index] ?? []);
+}
+
+function isNamed(file: string, name: string): boolean {
+  return `/${file}`.endsWith(`/${name.replace(/^\.\//, "")}`);
 }

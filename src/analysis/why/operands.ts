@@ -1,6 +1,5 @@
 // Picks the numbers that the words of a claim point to, a few at a time and always from one output.
-import type { Corpus } from "./corpus.ts";
-import { labelsOf } from "./labels.ts";
+import { type Corpus, labelsOf } from "./corpus.ts";
 import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { figuresOn, isExitStatus, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
@@ -143,11 +142,7 @@ function blocksOf<T extends { index: number; cells: Operand[] }>(rows: T[]): T[]
 /** Each column of a table: of all its rows, of all but a total, of those with a word of the claim, of a block. */
 function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
   const rows = indexes
-    .map((index) => ({
-      index,
-      cells: quantitiesOn(index, pointer.corpus),
-      stems: pointer.stemsOn(index),
-    }))
+    .map((index) => ({ index, cells: quantitiesOn(index, pointer.corpus), stems: pointer.stemsOn(index) }))
     .filter(({ cells }) => cells.length > 0);
   const named = [...pointer.weights.keys()].map((stem) => rows.filter(({ stems }) => stems.includes(stem)));
   const width = rows[rows.length >> 1]?.cells.length;

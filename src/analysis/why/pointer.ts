@@ -1,7 +1,7 @@
 // Measures how strongly the words of a claim point to each line.
 import type { Corpus } from "./corpus.ts";
-import { IN_SAME_OUTPUT, nearnessTo, ON_LINE, UNDER } from "./nearness.ts";
-import { isNumeric, Searchable } from "./words.ts";
+import type { Line } from "./outputs.ts";
+import { hasAnyWord, isNumeric, Searchable } from "./words.ts";
 
 /** Stems, each with how much it matters to the claim, up to 1. */
 export type Terms = Map<string, number>;
@@ -117,7 +117,6 @@ export class Pointer {
 }
 
 // These run over every line for every claim, and counting loops are several times as fast as callbacks.
-
 function addWord(on: Float32Array, around: Float32Array, nearness: Uint8Array, weight: number): void {
   const unit = weight / ON_LINE;
   for (let i = 0; i < nearness.length; i++) {
@@ -138,4 +137,50 @@ function largest(scores: Float32Array): number {
   let most = 0;
   for (let i = 0; i < scores.length; i++) most = Math.max(most, scores[i] ?? 0);
   return most;
+}
+
+const ON_LINE = 100;
+/** Indented under the word's line, as in YAML, JSON, code and lists. */
+const UNDER = 45;
+/** A block that is longer than this has subjects of its own. */
+const MAX_BLOCK_LENGTH = 12;
+/** By the distance from the word down to the line. */
+const NEARBY: [distance: number, nearness: number][] = [[1, 35], [2, 30], [3, 25], [-1, 20]];
+/** In an output's first line, which may be a table's heading, or in the path or command. */
+const IN_HEADING = 35;
+const IN_SAME_OUTPUT = 15;
+
+/** For each line of the corpus. */
+function nearnessTo(stem: string, corpus: Corpus): Uint8Array {
+  const { lines, outputs } = corpus;
+  const nearness = new Uint8Array(lines.length);
+  const holders = corpus.withWord(stem);
+  let [start, next] = [0, 0];
+  for (const output of outputs) {
+    const end = start + output.lines.length;
+    while ((holders[next] ?? Infinity) < start) next++;
+    const first = holders[next] ?? Infinity;
+    const isHeading = first === start || hasAnyWord(output.subject, [stem]);
+    nearness.fill(isHeading ? IN_HEADING : first < end ? IN_SAME_OUTPUT : 0, start, start = end);
+  }
+  for (const [distance, share] of NEARBY) {
+    for (const index of holders) {
+      const here = lines[index], there = lines[index + distance];
+      if (there?.output !== here?.output || there?.file !== here?.file) continue;
+      nearness[index + distance] = Math.max(nearness[index + distance] ?? 0, share);
+    }
+  }
+  for (const index of holders) nearness.fill(UNDER, index, endOfBlock(lines, index));
+  for (const index of holders) nearness[index] = ON_LINE;
+  return nearness;
+}
+
+/** Just past the lines that are indented under line `index`. */
+function endOfBlock(lines: Line[], index: number): number {
+  const { output, indent = 0 } = lines[index] ?? {};
+  let end = index + 1;
+  while (
+    end <= index + MAX_BLOCK_LENGTH && lines[end]?.output === output && (lines[end]?.indent ?? 0) > indent
+  ) end++;
+  return end;
 }

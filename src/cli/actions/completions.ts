@@ -1,5 +1,4 @@
-import type { Command, Flag } from "../command.ts";
-import type { ShellName } from "../flags.ts";
+import type { Command, Flag, ShellName } from "../command.ts";
 import { stdout } from "../output.ts";
 
 type Named = Command & { name: string };

@@ -3,6 +3,7 @@ import { roster } from "../../agent/team.ts";
 import { findings } from "../../analysis/findings.ts";
 import { explain } from "../../analysis/why/why.ts";
 import { failureOf, isPermitted, UsageError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
 import { Secrets } from "../../base/secrets.ts";
 import type { Thread } from "../../record/thread.ts";
@@ -18,9 +19,9 @@ import { toolbox } from "../../tools/toolbox.ts";
 import { inert, pad, wrap } from "../../views/terminal/text.ts";
 import { renderTrace } from "../../views/terminal/trace.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
-import { entryAt, makeDataFolder } from "../../workspace/paths.ts";
+import { makeDataFolder } from "../../workspace/paths.ts";
+import { openProject, showProjectEvent } from "../events.ts";
 import { stdout } from "../output.ts";
-import { openProject, showProjectEvent } from "../project.ts";
 import { writeTracePage } from "../trace-page.ts";
 
 const PROSE_WIDTH = 78;
@@ -78,8 +79,7 @@ async function usesPostgres(directory: string): Promise<boolean> {
 
 async function playRun(project: Project): Promise<Thread> {
   const settings = await project.settings();
-  const withoutServers = { ...settings, config: { ...settings.config, mcp: {} } };
-  await using opened = await openTools(project, withoutServers, { readOnly: true });
+  await using opened = await openTools(project, { readOnly: true });
   await using history = await openHistory(project);
   const model = recordedModel("demo/recording", [...DEMO_REPLIES]);
   const team = {
@@ -88,13 +88,8 @@ async function playRun(project: Project): Promise<Thread> {
     toolbox: () => toolbox(opened.tools, opened.environment),
     limits: limits(),
   };
-  const { signal } = new AbortController();
-  return await recordRun(
-    team,
-    { session: "demo", prompt: DEMO_TASK, earlier: [], signal },
-    history,
-    project.emit,
-  );
+  const request = { session: "demo", prompt: DEMO_TASK, earlier: [], signal: new AbortController().signal };
+  return await recordRun(team, request, history, project.emit);
 }
 
 /** Has no settings at all, so the demo is the same for everyone and reaches no database, collector or server. */

@@ -3,12 +3,11 @@ import type { Run } from "../../record/schema.ts";
 import { withRun } from "../../session/find-run.ts";
 import { comparisonJson, jsonText } from "../../views/json.ts";
 import { renderComparison } from "../../views/terminal/comparison.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
 import { stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type DiffFlags = { json?: boolean; session?: string; directory?: string };
-
-export async function diff(flags: DiffFlags, first: string, second: string): Promise<void> {
+export async function diff(flags: CommonFlags, first: string, second: string): Promise<void> {
   const project = openProject(flags);
   const find = (reference: string): Promise<Run> =>
     withRun(project, reference, flags.session, ({ run }) => run);

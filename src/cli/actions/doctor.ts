@@ -1,9 +1,13 @@
 import { LEAD, ownModel } from "../../agent/team.ts";
 import { type Check, runChecks, TIMEOUT_MS } from "../../doctor/check.ts";
-import { checkMcp } from "../../doctor/mcp.ts";
 import { checkModels, checkOllama } from "../../doctor/models.ts";
-import { checkSandbox } from "../../doctor/sandbox.ts";
-import { checkPermissions, checkTracing, describeSettings } from "../../doctor/setup.ts";
+import {
+  checkMcp,
+  checkPermissions,
+  checkSandbox,
+  checkTracing,
+  describeSettings,
+} from "../../doctor/setup.ts";
 import { checkDisk, describeHistory } from "../../doctor/storage.ts";
 import type { Step } from "../../record/schema.ts";
 import { historyHealth, readHistory } from "../../session/history.ts";
@@ -13,8 +17,8 @@ import { shellSettings } from "../../session/tools.ts";
 import { parseModelId, providerAccess } from "../../settings/model-settings.ts";
 import { jsonText } from "../../views/json.ts";
 import { renderChecks } from "../../views/terminal/lists.ts";
+import { openProject } from "../events.ts";
 import { EXIT, type ExitStatus, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
 const RECENT_RUNS = 10;
 

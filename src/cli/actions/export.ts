@@ -6,8 +6,8 @@ import type { Project } from "../../session/project.ts";
 import { plural, shortId } from "../../views/format.ts";
 import { printableJson } from "../../views/json.ts";
 import { inert } from "../../views/terminal/text.ts";
+import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 import { writeOut } from "../write-out.ts";
 
 type Format = "html" | "md" | "json";

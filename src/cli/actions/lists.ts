@@ -4,17 +4,11 @@ import { readHistory } from "../../session/history.ts";
 import { costJson, jsonText, summaryJson } from "../../views/json.ts";
 import { renderRuns, renderSessions } from "../../views/terminal/lists.ts";
 import { inert } from "../../views/terminal/text.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type RunsFlags = {
-  limit?: number;
-  all?: boolean;
-  failed?: boolean;
-  session?: string;
-  json?: boolean;
-  directory?: string;
-};
+type RunsFlags = CommonFlags & { limit?: number; all?: boolean; failed?: boolean };
 
 export async function runs(flags: RunsFlags): Promise<void> {
   const { limit = 20, all = false, failed } = flags;
@@ -28,9 +22,7 @@ export async function runs(flags: RunsFlags): Promise<void> {
   else if (!last) stderr.line(NO_RUNS);
   else if (all) stderr.line("No run has failed.");
   else {
-    stderr.line(
-      `No run of the session "${inert(last.session)}" has failed. --all looks in every session.`,
-    );
+    stderr.line(`No run of the session "${inert(last.session)}" has failed. --all looks in every session.`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
 import { noSuchSession } from "../../session/find-run.ts";
 import { openHistory, readHistory } from "../../session/history.ts";
@@ -7,11 +8,12 @@ import { planPruning, prune as pruneRuns, type Pruning, type Selection } from ".
 import { localTime, plural, size } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";
 import { table } from "../../views/terminal/lists.ts";
-import { dataFolder, entryAt } from "../../workspace/paths.ts";
+import { dataFolder } from "../../workspace/paths.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
 import { stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type PruneFlags = { olderThan?: number; session?: string; yes?: boolean; json?: boolean; directory?: string };
+type PruneFlags = CommonFlags & { olderThan?: number; yes?: boolean };
 
 const MAX_SESSIONS_SHOWN = 20;
 

@@ -18,11 +18,11 @@ import { comparisonJson, jsonText, runJson } from "../../views/json.ts";
 import { renderEnding } from "../../views/terminal/activity.ts";
 import { renderComparison } from "../../views/terminal/comparison.ts";
 import { wrapped } from "../../views/terminal/text.ts";
-import { cancellation } from "../cancellation.ts";
-import type { AgentFlags } from "../flags.ts";
+import type { AgentFlags } from "../command.ts";
+import { openProject } from "../events.ts";
+import { cancellation } from "../input.ts";
 import { EXIT, type ExitStatus, stderr, stdout } from "../output.ts";
 import { Progress } from "../progress.ts";
-import { openProject } from "../project.ts";
 
 type ReplayFlags =
   & Pick<AgentFlags, "model" | "maxSteps" | "maxCost" | "trust" | "session" | "directory">

@@ -5,9 +5,8 @@ import { Session } from "../../session/session.ts";
 import { shortId } from "../../views/format.ts";
 import { renderEnding } from "../../views/terminal/activity.ts";
 import { inert } from "../../views/terminal/text.ts";
-import { cancellation } from "../cancellation.ts";
-import type { AgentFlags } from "../flags.ts";
-import { isAttended, pipedInput } from "../input.ts";
+import type { AgentFlags } from "../command.ts";
+import { cancellation, isAttended, pipedInput } from "../input.ts";
 import { EXIT, type ExitStatus, stderr, stdout } from "../output.ts";
 import { Progress, streamingProgress } from "../progress.ts";
 

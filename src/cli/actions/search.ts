@@ -6,11 +6,12 @@ import { type Hit, searchRuns } from "../../store/search.ts";
 import { jsonText } from "../../views/json.ts";
 import { renderHits } from "../../views/terminal/lists.ts";
 import { parseQuery } from "../../workspace/index/words.ts";
-import { cancellation } from "../cancellation.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
+import { cancellation } from "../input.ts";
 import { stderr, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type SearchFlags = { limit?: number; session?: string; json?: boolean; directory?: string };
+type SearchFlags = CommonFlags & { limit?: number };
 
 export async function search(flags: SearchFlags, ...words: string[]): Promise<void> {
   const { limit = 20, session } = flags;

@@ -10,10 +10,11 @@ import { jsonText, printableJson, runJson, stepJson } from "../../views/json.ts"
 import { renderSteps } from "../../views/terminal/steps.ts";
 import { inert } from "../../views/terminal/text.ts";
 import { renderRequest, renderTrace } from "../../views/terminal/trace.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type TraceFlags = {
+type TraceFlags = CommonFlags & {
   full?: boolean;
   step?: number;
   request?: number | "last";
@@ -22,9 +23,6 @@ type TraceFlags = {
   out?: string;
   otel?: boolean;
   noRedact?: boolean;
-  session?: string;
-  json?: boolean;
-  directory?: string;
 };
 
 export function trace(flags: TraceFlags, reference?: string): Promise<void> {

@@ -1,9 +1,8 @@
 import { UsageError } from "../../base/errors.ts";
 import { allTrustRequests } from "../../settings/trust-requests.ts";
+import { openProject, renderTrustRequests } from "../events.ts";
 import { isAttended } from "../input.ts";
 import { stdout } from "../output.ts";
-import { openProject } from "../project.ts";
-import { renderTrustRequests } from "../questions.ts";
 
 export async function trust({ yes, directory }: { yes?: boolean; directory?: string }): Promise<void> {
   const project = openProject({ directory });

@@ -10,10 +10,11 @@ import { oneLine } from "../../views/terminal/text.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
 import { resolvePath, workspacePath } from "../../workspace/paths.ts";
 import { readTextFile } from "../../workspace/text-file.ts";
+import type { CommonFlags } from "../command.ts";
+import { openProject } from "../events.ts";
 import { EXIT, type ExitStatus, stdout } from "../output.ts";
-import { openProject } from "../project.ts";
 
-type WhyFlags = { run?: string; json?: boolean; session?: string; directory?: string };
+type WhyFlags = CommonFlags & { run?: string };
 
 const MAX_QUOTE_LENGTH = 80;
 
@@ -53,8 +54,6 @@ function notInAnswer({ id }: Run, claim: string): UsageError {
       "Quote it as the answer has it, or give no claim to check them all.",
   );
 }
-
-// Tells whether the files that `why` cites are still as the model saw them.
 
 type Today = { hash: string; text: string; lines: string[] } | "gone" | "unknown";
 

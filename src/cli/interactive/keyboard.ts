@@ -121,7 +121,6 @@ export class Keyboard implements Disposable {
 }
 
 // The line editor knows only single lines. This stands between it and the keys, so that a message can have many.
-
 const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
 const MAX_SHOWN_PASTE_LENGTH = 300;

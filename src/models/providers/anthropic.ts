@@ -2,19 +2,8 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { type Message, textOf } from "../../record/message.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
-import type { Draft, Ending } from "../draft.ts";
-import {
-  eventReader,
-  keepParts,
-  type Part,
-  partsOf,
-  type Reader,
-  unlessEmpty,
-  type Wire,
-  wireArguments,
-  wireId,
-  wireName,
-} from "../wire.ts";
+import type { Draft, Ending, Part, Reader, Wire } from "../wire.ts";
+import { eventReader, keepParts, partsOf, unlessEmpty, wireCall } from "../wire.ts";
 
 /** The most that every current model may write. */
 const MAX_OUTPUT_TOKENS = 32_000;
@@ -65,7 +54,7 @@ function encode(message: Message, model: string): Anthropic.MessageParam[] {
   if (message.role === "tool") {
     const content = message.results.map(({ call, content, failed }): Anthropic.ToolResultBlockParam => ({
       type: "tool_result",
-      tool_use_id: wireId(call, isOwn),
+      tool_use_id: wireCall(call, isOwn).id,
       content: textOf({ content }),
       is_error: failed || undefined,
     }));
@@ -74,8 +63,8 @@ function encode(message: Message, model: string): Anthropic.MessageParam[] {
   const content = partsOf(message, model, "messages").map((part): Anthropic.ContentBlockParam => {
     if ("thought" in part) return part.thought as Anthropic.ContentBlockParam;
     if ("text" in part) return { type: "text", text: part.text };
-    const { call } = part;
-    return { type: "tool_use", id: wireId(call, isOwn), name: wireName(call), input: wireArguments(call) };
+    const { id, name, args } = wireCall(part.call, isOwn);
+    return { type: "tool_use", id, name, input: args };
   });
   return content.length > 0 ? [{ role: "assistant", content }] : [];
 }

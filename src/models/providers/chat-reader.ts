@@ -1,6 +1,5 @@
 import type { Call } from "../../record/schema.ts";
-import type { Draft, Ending } from "../draft.ts";
-import { ErrorInReply, eventReader, type Reader } from "../wire.ts";
+import { type Draft, type Ending, ErrorInReply, eventReader, type Reader } from "../wire.ts";
 
 /** What some servers need back with a reply of theirs. */
 export interface ChatNative {

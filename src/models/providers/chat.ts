@@ -3,7 +3,7 @@ import { type Message, textOf } from "../../record/message.ts";
 import type { ToolSpec } from "../../record/schema.ts";
 import { isServedBy, type ModelSettings } from "../../settings/model-settings.ts";
 import type { Encoding } from "../model.ts";
-import { unlessEmpty, type Wire, wireArguments, wireId, wireName } from "../wire.ts";
+import { unlessEmpty, type Wire, wireCall } from "../wire.ts";
 import { type ChatNative, chatReader } from "./chat-reader.ts";
 
 export function chatWire(settings: ModelSettings): Wire {
@@ -34,7 +34,7 @@ function encode(message: Message, model: string, dialect: Dialect): unknown[] {
   if (message.role === "tool") {
     return message.results.map(({ call, content }) => ({
       role: "tool",
-      tool_call_id: wireId(call, isOwn),
+      tool_call_id: wireCall(call, isOwn).id,
       content: textOf({ content }),
     }));
   }
@@ -46,16 +46,16 @@ function encode(message: Message, model: string, dialect: Dialect): unknown[] {
     content: text || (dialect.refusesEmptyText ? null : ""),
     ...reasoningField && { [reasoningField]: isOwn && reasoning || "" },
     reasoning_details: native.reasoningDetails,
-    tool_calls: unlessEmpty(calls.map((call, place) => ({
-      id: wireId(call, isOwn),
-      type: "function",
-      function: { name: wireName(call), arguments: JSON.stringify(wireArguments(call)) },
-      extra_content: native.extraContent?.[place] ?? (place === 0 ? dialect.unsignedCall : undefined),
-    }))),
+    tool_calls: unlessEmpty(
+      calls.map((call) => wireCall(call, isOwn)).map(({ id, name, args }, place) => ({
+        id,
+        type: "function",
+        function: { name, arguments: JSON.stringify(args) },
+        extra_content: native.extraContent?.[place] ?? (place === 0 ? dialect.unsignedCall : undefined),
+      })),
+    ),
   }];
 }
-
-// What the servers that imitate Chat Completions each want done differently in a request.
 
 export interface Dialect {
   /** Further fields of the body. */

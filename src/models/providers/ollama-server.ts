@@ -14,11 +14,6 @@ export interface LoadedModel {
   context_length?: number;
 }
 
-interface ListedModel {
-  name: string;
-  remote_host?: string;
-}
-
 export interface ModelDetails {
   capabilities?: string[];
   /** The Modelfile's, as text. */
@@ -92,7 +87,7 @@ export async function describeModel(settings: ModelSettings): Promise<Descriptio
 /** A local model that can call tools, a loaded one first. Null where there is none; undefined where no Ollama answers. */
 export async function chooseModel(access: Access): Promise<string | null | undefined> {
   const [tags, loaded = []] = await Promise.all([
-    askOllama<{ models?: ListedModel[] }>(access, "/api/tags"),
+    askOllama<{ models?: { name: string; remote_host?: string }[] }>(access, "/api/tags"),
     loadedModels(access),
   ]);
   if (!tags) return undefined;
@@ -104,8 +99,6 @@ export async function chooseModel(access: Access): Promise<string | null | undef
   }
   return null;
 }
-
-// Which Ollama is running, and where its loaded models are.
 
 export interface OllamaStatus {
   version: string;

@@ -2,9 +2,8 @@
 import { untilAborted } from "../../base/time.ts";
 import { type Message, textOf } from "../../record/message.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
-import type { Draft } from "../draft.ts";
 import type { Exchange, Model } from "../model.ts";
-import { ErrorInReply, unlessEmpty, type Wire, wireArguments, wireId } from "../wire.ts";
+import { type Draft, ErrorInReply, unlessEmpty, type Wire, wireCall } from "../wire.ts";
 import { functionTools } from "./chat.ts";
 
 const MIN_BYTES_PER_TOKEN = 3;
@@ -60,14 +59,14 @@ function encode(message: Message, model: string): unknown[] {
       role: "tool",
       content: textOf({ content }),
       tool_name: call.name,
-      tool_call_id: wireId(call, isOwn),
+      tool_call_id: wireCall(call, isOwn).id,
     }));
   }
   const { text, reasoning, calls } = message.reply;
-  const toolCalls = calls.map((call, index) => ({
-    id: wireId(call, isOwn),
-    function: { index, name: call.name, arguments: wireArguments(call) },
-  }));
+  const toolCalls = calls.map((call, index) => {
+    const { id, args } = wireCall(call, isOwn);
+    return { id, function: { index, name: call.name, arguments: args } };
+  });
   return [{
     role: "assistant",
     content: text,

@@ -3,21 +3,10 @@ import type OpenAI from "openai";
 import { type Message, textOf } from "../../record/message.ts";
 import type { Call } from "../../record/schema.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
-import type { Draft } from "../draft.ts";
-import {
-  ErrorInReply,
-  eventReader,
-  keepParts,
-  type Part,
-  partsOf,
-  type Reader,
-  unlessEmpty,
-  type Wire,
-  wireArguments,
-  wireId,
-  wireName,
-} from "../wire.ts";
+import type { Draft, Part, Reader, Wire } from "../wire.ts";
+import { ErrorInReply, eventReader, keepParts, partsOf, unlessEmpty, wireCall } from "../wire.ts";
 
+type InputItem = OpenAI.Responses.ResponseInputItem;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
 export function responsesWire({ id, name }: ModelSettings): Wire {
@@ -46,9 +35,9 @@ function encode(message: Message, model: string): object[] {
   if (message.role === "user") return [{ role: "user", content: textOf(message) }];
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    return message.results.map(({ call, content }): OpenAI.Responses.ResponseInputItem => ({
+    return message.results.map(({ call, content }): InputItem => ({
       type: "function_call_output",
-      call_id: wireId(call, isOwn),
+      call_id: wireCall(call, isOwn).id,
       output: textOf({ content }),
     }));
   }
@@ -58,12 +47,8 @@ function encode(message: Message, model: string): object[] {
       const content = [{ type: "output_text", text: part.text }];
       return { type: "message", role: "assistant", phase: part.phase, content };
     }
-    return {
-      type: "function_call",
-      call_id: wireId(part.call, isOwn),
-      name: wireName(part.call),
-      arguments: JSON.stringify(wireArguments(part.call)),
-    } satisfies OpenAI.Responses.ResponseInputItem;
+    const { id, name, args } = wireCall(part.call, isOwn);
+    return { type: "function_call", call_id: id, name, arguments: JSON.stringify(args) } satisfies InputItem;
   });
 }
 

@@ -2,8 +2,7 @@
 import { posix } from "../../base/path.ts";
 import type { Decision } from "../../record/schema.ts";
 import { refuse } from "../action.ts";
-import { pathBelow } from "../paths.ts";
-import { DELETES_DISK, refusalToEmpty } from "../wipes.ts";
+import { DELETES_DISK, pathBelow, refusalToEmpty } from "../paths.ts";
 import type { Disk } from "./disk.ts";
 import type { Invocation, Script } from "./script.ts";
 import { type Arg, type Folder, programName } from "./words.ts";

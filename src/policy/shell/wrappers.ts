@@ -1,7 +1,6 @@
 // Programs that run another command.
 import { commandsOfFind } from "./find.ts";
-import { hasOption, optionValues, scanOptions } from "./options.ts";
-import { type Arg, programName } from "./words.ts";
+import { type Arg, hasOption, optionValues, programName, scanOptions } from "./words.ts";
 
 interface Wrapped {
   commands?: Arg[][];

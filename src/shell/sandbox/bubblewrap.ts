@@ -1,6 +1,7 @@
 import { attempt } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
-import { dataFolder, entryAt, isWithin } from "../../workspace/paths.ts";
+import { dataFolder, isWithin } from "../../workspace/paths.ts";
 import { isWritable, type Layout, movableParents } from "./layout.ts";
 
 /** Where the host keeps most of its sockets. The sandbox has its own of each. */

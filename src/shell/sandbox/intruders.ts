@@ -1,8 +1,9 @@
 // A file that does not exist cannot be mounted read-only, and neither can a link. Stand-ins for them would
 // litter the workspace and its commits. So what a command puts in such a place is moved away when it ends.
 import { attempt } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { basename, join } from "../../base/path.ts";
-import { entryAt, makeDataFolder } from "../../workspace/paths.ts";
+import { makeDataFolder } from "../../workspace/paths.ts";
 import type { SetAside } from "../shell.ts";
 import { isWritable, type Layout } from "./layout.ts";
 

@@ -1,9 +1,9 @@
 import { attempt } from "../../base/errors.ts";
-import { dirname, join } from "../../base/path.ts";
+import { entryAt } from "../../base/files.ts";
+import { basename, dirname, join } from "../../base/path.ts";
 import { configFolder, CREDENTIALS, homeFolder } from "../../settings/folders.ts";
 import { dataFolder, isWithin, resolvePath } from "../../workspace/paths.ts";
 import type { ShellSettings } from "../shell.ts";
-import { gitPlaces } from "./git-places.ts";
 
 /** What a sandboxed command may touch. All else can be read and not changed. Paths need not exist. */
 export interface Layout {
@@ -62,4 +62,75 @@ export function movableParents(layout: Layout, paths: string[]): string[] {
     }
   }
   return [...parents];
+}
+
+interface GitPlaces {
+  /** The top of the working tree, which may be above the workspace. */
+  top: string;
+  writable: string[];
+  /** What makes git run a program later, outside the sandbox, or look elsewhere for what does. */
+  readOnly: string[];
+  pinned: string[];
+}
+
+/** Finds the workspace's git directory without running git, which would obey the repository's settings. */
+function gitPlaces(root: string, home: string | undefined): GitPlaces {
+  const top = workingTree(root, home);
+  const dotGit = join(top, ".git");
+  const isPointer = entryAt(dotGit)?.isFile;
+  const own = isPointer ? pathIn(dotGit, /^gitdir: (.+)/) ?? dotGit : resolvePath(top, ".git");
+  const isWorktree = basename(dirname(own)) === "worktrees" && pathIn(join(own, "gitdir")) === dotGit;
+  const shared = isWorktree ? dirname(dirname(own)) : own;
+  // Anyone can write a pointer. A folder elsewhere is opened only if it names this working tree in turn.
+  const isOurs = own === dotGit || isWorktree || treeOf(own) === top;
+  return {
+    top,
+    writable: isOurs && entryAt(shared)?.isDirectory ? [shared] : [],
+    readOnly: [...isPointer ? [dotGit] : [], ...controls(shared)],
+    pinned: isPointer ? [] : [dotGit],
+  };
+}
+
+function workingTree(root: string, home: string | undefined): string {
+  for (let folder = root; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
+    if (entryAt(join(folder, ".git"))) return folder;
+  }
+  return root;
+}
+
+/** The hooks and settings of a git directory, of its worktrees and of its submodules. */
+function controls(folder: string): string[] {
+  const hooks = join(folder, "hooks");
+  // Only what exists can be made read-only, and an empty folder of hooks is what git itself would make.
+  if (entryAt(join(folder, "HEAD")) && !entryAt(hooks)) attempt(() => Deno.mkdirSync(hooks));
+  const trees = subfolders(join(folder, "worktrees"));
+  const pointers = [treeOf(folder)?.concat("/.git"), ...trees.map((tree) => pathIn(join(tree, "gitdir")))];
+  return [
+    hooks,
+    join(folder, "config"),
+    ...[folder, ...trees].flatMap((each) => [join(each, "config.worktree"), join(each, "commondir")]),
+    ...pointers.filter((path): path is string => path !== undefined && entryAt(path)?.isFile === true),
+    ...submodules(join(folder, "modules")).flatMap(controls),
+  ];
+}
+
+/** A submodule's name may have slashes, so its git directory may be at any depth. */
+function submodules(folder: string): string[] {
+  return subfolders(folder).flatMap((each) => entryAt(join(each, "HEAD")) ? [each] : submodules(each));
+}
+
+function subfolders(folder: string): string[] {
+  const entries = attempt(() => [...Deno.readDirSync(folder)]) ?? [];
+  return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => join(folder, name));
+}
+
+/** The working tree that a submodule's git directory names. */
+function treeOf(folder: string): string | undefined {
+  return pathIn(join(folder, "config"), /^\s*worktree = (.+)/m);
+}
+
+/** The path that one of git's files holds, which counts from that file's folder. */
+function pathIn(file: string, pattern = /(.+)/): string | undefined {
+  const path = entryAt(file)?.isFile && attempt(() => Deno.readTextFileSync(file))?.match(pattern)?.[1];
+  return path ? resolvePath(dirname(file), path.trim()) : undefined;
 }

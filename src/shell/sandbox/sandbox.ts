@@ -1,14 +1,13 @@
 import { attempt, Failed } from "../../base/errors.ts";
-import { delimiter, dirname, join } from "../../base/path.ts";
-import { configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
-import { entryAt, resolvePath } from "../../workspace/paths.ts";
-import type { Programs } from "../programs.ts";
-import type { SetAside, ShellSettings } from "../shell.ts";
+import { entryAt } from "../../base/files.ts";
+import { basename, delimiter, dirname, join } from "../../base/path.ts";
+import { cacheFolder, configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
+import { resolvePath } from "../../workspace/paths.ts";
+import type { Programs, SetAside, ShellSettings } from "../shell.ts";
 import type { Launch } from "../supervisor.ts";
 import { bubblewrapArguments, hostSockets, isInSight, isReplaced } from "./bubblewrap.ts";
 import { type Gap, gapsOf, type Probe, setAsideAfterCommand, setAsideLatecomers } from "./intruders.ts";
 import { isWritable, type Layout, layoutOf } from "./layout.ts";
-import { cacheVariables, copyNpmSettings, makeCacheFolder } from "./own-folders.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 
 const IS_MACOS = Deno.build.os === "darwin";
@@ -139,4 +138,45 @@ function identityOf(path: string): string {
 function changeTimes(folders: string[]): string | undefined {
   const times = folders.map((folder) => entryAt(folder)?.mtime?.getTime() ?? 0);
   return times.every((time) => time + tickOf(time) < Date.now()) ? times.join() : undefined;
+}
+
+/** Tools that keep their cache outside XDG_CACHE_HOME, at least on macOS. */
+const CACHE_VARIABLES = {
+  npm_config_cache: "npm",
+  BUN_INSTALL_CACHE_DIR: "bun",
+  DENO_DIR: "deno",
+  PIP_CACHE_DIR: "pip",
+  UV_CACHE_DIR: "uv",
+  GOCACHE: "go-build",
+};
+
+/**
+ * The package caches of one workspace's commands. They are not the user's, nor another workspace's: a command
+ * could plant code there that runs later. Undefined where they cannot be made.
+ */
+function makeCacheFolder(root: string, environment: Environment): string | undefined {
+  const base = cacheFolder(environment);
+  if (!base) return undefined;
+  // The workspace's whole path, cut into names that are short enough.
+  const names = encodeURIComponent(root).match(/.{1,200}/g) ?? [];
+  const folder = join(base, "sandbox", ...names.map((name, i) => i < names.length - 1 ? `${name}+` : name));
+  return attempt(() => {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return Deno.realPathSync(folder);
+  });
+}
+
+function cacheVariables(cache: string): Environment {
+  const named = Object.entries(CACHE_VARIABLES).map(([name, folder]) => [name, join(cache, folder)]);
+  return { XDG_CACHE_HOME: cache, ...Object.fromEntries(named) };
+}
+
+/** `~/.npmrc` is hidden for its tokens, but it also names the registry. Copies the rest, and gives the copy's name. */
+function copyNpmSettings(environment: Environment, folder: string): string | undefined {
+  const home = homeFolder(environment);
+  const settings = home && attempt(() => Deno.readTextFileSync(join(home, ".npmrc")));
+  if (!settings) return undefined;
+  const copy = join(folder, ".npmrc");
+  Deno.writeTextFileSync(copy, settings.replace(/^.*(_auth|_password|\bkey\s*=|\/\/[^/\s]+@).*$/gim, ""));
+  return basename(copy);
 }

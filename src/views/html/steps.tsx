@@ -5,11 +5,9 @@ import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
 import { fineDuration, plural } from "../format.ts";
 import { leftOutWords, stepWords, usageWords } from "../words.ts";
-import { across } from "./bar.tsx";
-import { spanOf } from "./lanes.ts";
+import { across, spanOf } from "./bar.tsx";
 import { type RunView, tone } from "./run-view.ts";
-import { addedMessages } from "./sent.tsx";
-import { Field, MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
+import { addedMessages, Field, MemberBody, ModelBody, ToolBody } from "./step-body.tsx";
 import { Line } from "./text.tsx";
 
 /** In a run of no more calls than this, all of them start open. */

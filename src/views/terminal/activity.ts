@@ -1,25 +1,20 @@
 // A run as it goes: the lines for steps that are under way, and for those that have ended.
+import type { Action } from "../../policy/action.ts";
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
+import type { ApprovalRequest } from "../../tools/toolbox.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
-import type { Style } from "./style.ts";
-import { columns, inert, oneLine, wrap, wrapped } from "./text.ts";
+import { diffLine, type Style } from "./style.ts";
+import { columns, inert, lines, oneLine, wrap, wrapped } from "./text.ts";
 
 /** Room for a failure's cause and for the remedy at its end, but not for the text that some go on to quote. */
 const MAX_MESSAGE_LENGTH = 500;
 
 /** Who does what, with `ending` after it, in at most the style's width. */
-function line(
-  sign: string,
-  step: Step,
-  what: string,
-  ending: string,
-  paint: Style["dim"],
-  { width }: Style,
-): string {
+function line(sign: string, step: Step, ending: string, paint: Style["dim"], { width }: Style): string {
   const who = step.parent === 1 ? "" : `${step.member}: `;
   const tail = oneLine(ending, Math.floor(width * 2 / 3));
-  return `${sign} ${oneLine(who + what, width - columns(tail) - 5)}  ${paint(tail)}`;
+  return `${sign} ${oneLine(who + whatOf(step), width - columns(tail) - 5)}  ${paint(tail)}`;
 }
 
 function whatOf(step: Step): string {
@@ -28,13 +23,13 @@ function whatOf(step: Step): string {
 
 /** `state` is such as "thinking", or what a slow tool has reported. */
 export function underWay(step: Step, state: string, ms: number, style: Style): string {
-  const ending = `${state} ${duration(ms)}`;
-  return line(style.yellow("…"), step, whatOf(step), ending, style.dim, style);
+  const ending = `${oneLine(state, style.width >> 1)} ${duration(ms)}`;
+  return line(style.yellow("…"), step, ending, style.dim, style);
 }
 
 export function retryWait(step: ModelStep, now: number, style: Style): string {
   const left = Math.max(0, (step.endedAt ?? now) + (step.retryWaitMs ?? 0) - now);
-  return line(style.yellow("…"), step, step.name, `trying again in ${duration(left)}`, style.dim, style);
+  return line(style.yellow("…"), step, `trying again in ${duration(left)}`, style.dim, style);
 }
 
 /** Nothing for a step that is no news: any but a call or a request that failed. */
@@ -46,19 +41,13 @@ export function ended(step: Step, style: Style): string[] {
       step.kind === "tool" && step.diff && changedLines(step.diff),
       duration(Math.max(0, (durationOf(step) ?? 0) - waited)),
     ];
-    return [line(style.green("✓"), step, whatOf(step), facts.filter(Boolean).join("  "), style.dim, style)];
+    return [line(style.green("✓"), step, facts.filter(Boolean).join("  "), style.dim, style)];
   }
   const retry = step.kind === "model" && step.retryWaitMs !== undefined
     ? `, again in ${duration(step.retryWaitMs)}`
     : "";
-  const heading = line(
-    style.red("✗"),
-    step,
-    whatOf(step),
-    `failed ${step.failure.code}${retry}`,
-    style.red,
-    style,
-  );
+  const ending = `failed ${step.failure.code}${retry}`;
+  const heading = line(style.red("✗"), step, ending, style.red, style);
   // Why a member failed is told under its `delegate` call. The run's ending tells of the lead, and of Ctrl-C.
   const isToldHere = step.kind === "tool" && step.failure.code !== "CANCELLED";
   const message = isToldHere ? wrapped(oneLine(step.failure.message, MAX_MESSAGE_LENGTH), style, 3) : [];
@@ -99,5 +88,48 @@ export function renderEnding(run: Run, next: string, style: Style): string {
       ? [`${style.red(`${run.failure.code}:`)} ${inert(run.failure.message)}`]
       : [],
     ...wrap([{ text: line }], style.width).map((row) => style.dim(row.replaceAll("\u00a0", " "))),
+  ].join("\n");
+}
+
+/** The rules whose reason would only repeat the heading. */
+const SELF_EVIDENT = ["edit", "mcp"];
+
+/** What an action would do, and what "always" would then cover. */
+function actionWords(action: Action): { verb: string; detail: string; always: string } {
+  switch (action.kind) {
+    case "read":
+      return { verb: "read a file", detail: action.path, always: "reads" };
+    case "write":
+      return { verb: "change a file", detail: action.path, always: "edits" };
+    case "command":
+      return {
+        verb: action.network ? "run a command, with the network" : "run a command",
+        detail: action.command,
+        always: "this command",
+      };
+    case "fetch":
+      return { verb: "fetch a page", detail: action.url.href, always: "this host" };
+    case "mcp":
+      return { verb: "call a tool", detail: `${action.tool} of ${action.server}`, always: "this tool" };
+    case "delegate":
+      return { verb: "delegate", detail: "", always: "delegating" };
+  }
+}
+
+/** All that is being approved, with nothing left out, and the ways to approve it. */
+export function renderQuestion(
+  { step: { member }, action, decision, preview }: ApprovalRequest,
+  style: Style,
+): string {
+  const { verb, detail, always } = actionWords(action);
+  const isDiff = action.kind === "write" && preview;
+  return [
+    `${style.yellow("?")} ${style.bold(inert(`${member} wants to ${verb}`))}`,
+    ...[
+      ...SELF_EVIDENT.includes(decision.rule) ? [] : [style.dim(inert(`Asked because ${decision.reason}.`))],
+      ...isDiff ? [] : lines(detail).map(style.cyan),
+      ...lines(preview ?? "").map((line) => isDiff ? diffLine(line, style) : line),
+      `[y] yes  [a] always allow ${always} in this session`,
+    ].map((line) => `  ${line}`),
   ].join("\n");
 }

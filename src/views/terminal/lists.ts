@@ -9,16 +9,8 @@ import { columns, inert, oneLine, pad, wrapped } from "./text.ts";
 const NARROW = 100;
 
 export function renderRuns(runs: RunSummary[], withSession: boolean, style: Style): string {
-  const header = [
-    "run",
-    "started",
-    ...withSession ? ["session"] : [],
-    "outcome",
-    "took",
-    "cost",
-    "members",
-    "request",
-  ];
+  const session = withSession ? ["session"] : [];
+  const header = ["run", "started", ...session, "outcome", "took", "cost", "members", "request"];
   const isNarrow = style.width < NARROW;
   const team = (members: string[]): string =>
     isNarrow && members.length > 1 ? `${members[0]} +${members.length - 1}` : members.join(", ");

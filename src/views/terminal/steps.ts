@@ -65,8 +65,6 @@ export function renderSteps(steps: Step[], style: Style, depth: Depth): string[]
   });
 }
 
-// The lines beneath a step's row.
-
 const MAX_LABEL_WIDTH = 60;
 
 /** `brief` cuts long texts to head and tail. `alone` is `full` with what the model was given as well. */

@@ -1,9 +1,10 @@
-// The index is a cache in .ivralo/index.db. Whatever is wrong with it, the mend is to make it again.
+// The index is a cache in .ivralo/index.db. Whatever is wrong with it, it is made again.
 import { DatabaseSync } from "node:sqlite";
 import { Failed } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
 import { sleep, type Yield } from "../../base/time.ts";
-import { entryAt, makeDataFolder } from "../paths.ts";
+import { makeDataFolder } from "../paths.ts";
 
 const FORMAT = 1;
 const ATTEMPTS = 3;

@@ -1,12 +1,14 @@
-// The questions that a session has for the user, asked in the terminal.
+// A session's questions and notices, in the terminal.
+import type { SessionEvent } from "../session/events.ts";
+import { Project, type ProjectOptions } from "../session/project.ts";
 import { printable } from "../settings/survey.ts";
 import type { TrustRequest } from "../settings/trust-requests.ts";
 import type { ApprovalRequest, Consent } from "../tools/toolbox.ts";
-import { renderQuestion } from "../views/terminal/approval.ts";
+import { renderQuestion } from "../views/terminal/activity.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { inert } from "../views/terminal/text.ts";
-import { type AskLine, confirm } from "./input.ts";
-import { stderr } from "./output.ts";
+import { type AskLine, confirm, isAttended } from "./input.ts";
+import { stderr, warn } from "./output.ts";
 
 const PROMPT = "  [n] no, with a reason if you like: ";
 const HINT = '  Answer y, a or n. To tell the model why not: "no, use tabs instead".';
@@ -44,4 +46,16 @@ export function askForTrust(requests: TrustRequest[]): Promise<boolean> {
   stderr.line(`This workspace has settings of its own that need your trust.\n`);
   stderr.line(`${renderTrustRequests(requests, stderr.style)}\n`);
   return confirm("Trust them?");
+}
+
+/** The project that a command's flags name. */
+export function openProject(flags: ProjectOptions): Project {
+  return new Project({ ...flags, attended: isAttended() }, showProjectEvent);
+}
+
+/** Shows the events that come outside a run. */
+export function showProjectEvent(event: SessionEvent): void {
+  if (event.type === "notice") stderr.line(stderr.style.dim(inert(event.text)));
+  else if (event.type === "warning") warn(event.text);
+  else if (event.type === "trust") askForTrust(event.requests).then(event.answer);
 }
