@@ -88,7 +88,7 @@ Deno.test("a plain run loads nothing that only a tool's call needs", async () =>
     for (const { code, isDynamic } of dependencies) if (code && !isDynamic) loaded.add(code.specifier);
   }
   const named = (pattern: RegExp) => [...loaded].filter((module) => pattern.test(module));
-  assert.equal(named(/tools\/grep\.ts$/).length, 1);
+  assert.equal(named(/tools\/search-tools\.ts$/).length, 1);
   assert.deepEqual(
     named(/workspace\/index\/|^npm:.*(html-to-text|diff|ignore|picomatch|regexpp)@|^node:vm/),
     [],
