@@ -23,6 +23,8 @@ export interface Team {
   toolbox(task: MemberStep): Toolbox;
   /** The command that must pass before a run that edited files may answer. */
   verify?: string;
+  /** Send an answer's unsupported claims back to the lead, once. */
+  strict?: boolean;
   limits: Limits;
   /** Takes what the user has said in mid-run and the lead has yet to hear. */
   steering?(run: Run): string[];
@@ -58,7 +60,7 @@ async function doTask(team: RunningTeam, task: Task): Promise<MemberStep> {
     parent: task.via.at(-1)?.n ?? null,
     member: member.name,
     ...member,
-    ...member.name === LEAD && { team: others, verify: team.verify },
+    ...member.name === LEAD && { team: others, verify: team.verify, strict: team.strict },
     task: task.text,
     answer: null,
   });
@@ -79,6 +81,7 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
   const site = { recorder, toolbox: team.toolbox(step), step, toolNames, fileCalls, signal, delegate };
   /** The parts of an answer that were cut off. */
   let unfinished = "";
+  let maySendBack = step.strict;
 
   // `note` is what ivralo itself has to tell the model before its next reply.
   for (let note: string | undefined;;) {
@@ -107,7 +110,9 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
       if (note) continue;
       if (check.failure) return failedAs(check);
     }
-    if (!await recordSteering(team, step)) return { answer, failure: null };
+    if (maySendBack) note = await (await import("./strict.ts")).claimsNote(thread, answer);
+    maySendBack &&= !note;
+    if (!note && !await recordSteering(team, step)) return { answer, failure: null };
   }
 }
 

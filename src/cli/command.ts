@@ -172,7 +172,7 @@ export function firstMessage(text: string): string {
 
 /** What `run` and the interactive session both take. */
 export type AgentFlags = {
-  [Name in Exclude<keyof SessionOptions, "attended" | "defaultName">]?: SessionOptions[Name];
+  [Name in Exclude<keyof SessionOptions, "attended" | "defaultName" | "strict">]?: SessionOptions[Name];
 };
 
 /** What most commands take. */

@@ -67,7 +67,11 @@ export const COMMANDS: Record<string, Command> = {
     ],
     startsPrograms: true,
     parameters: {
-      flags: { ...agentFlags, json: toggle("Print the whole run as JSON in place of the answer") },
+      flags: {
+        ...agentFlags,
+        strict: toggle("Send unsupported claims back to the model once; exit with 1 if any remain"),
+        json: toggle("Print the whole run as JSON in place of the answer"),
+      },
       positional: {
         kind: "array",
         parameter: word("TASK", "What to do. Piped input is added; - waits for it"),

@@ -59,6 +59,8 @@ export const memberStepSchema = stepBase.extend({
   team: z.array(memberSchema).optional(),
   /** On the lead's step: the command that had to pass after edits. */
   verify: z.string().optional(),
+  /** On the lead's step: an answer's unsupported claims were to be sent back, once. */
+  strict: z.boolean().optional(),
 });
 
 const callSchema = z.object({

@@ -53,6 +53,7 @@ function recordedTeam(
     members,
     toolbox: recordedTools(recording, members.slice(1), isParallel),
     verify: leadOf(run).verify,
+    strict: leadOf(run).strict,
     steering: (replay) => recording.takeSteering(replay),
   };
 }

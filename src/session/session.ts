@@ -29,6 +29,7 @@ export interface SessionOptions extends ProjectOptions, ToolOptions {
   continue?: boolean;
   /** The session's name where it goes on with none. */
   defaultName: string;
+  strict?: boolean;
   maxSteps?: number;
   maxCost?: number;
 }
@@ -154,7 +155,7 @@ export class Session implements AsyncDisposable {
   }
 
   async #team({ steering }: ActiveRun): Promise<Team> {
-    const { settings, roster, tools, options: { maxSteps, maxCost } } = this;
+    const { settings, roster, tools, options: { strict, maxSteps, maxCost } } = this;
     const members = roster.members(this.model);
     const others = members.map(({ model }) => model).filter((id) => id !== this.model);
     const connect = await openModels(settings, [this.model, ...others], maxCost !== undefined);
@@ -163,6 +164,7 @@ export class Session implements AsyncDisposable {
       model: (task) => connect(task.model),
       toolbox: () => tools,
       verify: settings.config.verify,
+      strict,
       limits: limits(maxSteps, maxCost),
       steering: () =>
         steering.splice(0).map(({ text, settle }) => {

@@ -1,7 +1,6 @@
 // The `--json` forms. They are a public interface, kept apart from how the record is stored.
 import type { Comparison } from "../analysis/compare.ts";
 import type { Finding } from "../analysis/findings.ts";
-import type { Citation, Claim } from "../analysis/why/why.ts";
 import type { Failure } from "../base/errors.ts";
 import type { Run, Step } from "../record/schema.ts";
 import { type Cost, costOf, durationOf, type RunSummary, summarise } from "../record/summary.ts";
@@ -120,25 +119,4 @@ export function comparisonJson({ runs, members, isSame }: Comparison): Record<st
       different_result: otherResult?.map(stepJson) ?? null,
     })),
   };
-}
-
-export function claimsJson(run: Run, claims: Claim[]): object {
-  return {
-    run: run.id,
-    claims: claims.map(({ text, start, end, verdict, formula, sources, nearest }) => ({
-      text,
-      start,
-      end,
-      verdict,
-      formula,
-      sources: sources.map(sourceJson),
-      nearest: nearest && { ...sourceJson(nearest), shortfall: nearest.shortfall },
-    })),
-  };
-}
-
-function sourceJson(
-  { run, step, member, chain, tool, text, marks, file, line, url, changed }: Citation,
-): object {
-  return { run, step, member, chain, tool, file, line, url, text, marks, changed };
 }

@@ -1,6 +1,7 @@
 import { Failed } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { basename, dirname, join, parse, relative, resolve, sep } from "../base/path.ts";
+import { findRepository } from "./git.ts";
 
 const MAX_LINKS = 40;
 const MAX_PATH_LENGTH = 4096;
@@ -91,5 +92,22 @@ export function makeDataFolder(root: string): string {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(ignoreFile, "*\n");
   }
+  return folder;
+}
+
+/**
+ * Where history, checkpoints and the search index are kept. It need not exist. In a repository it lies in git's
+ * own directory, which `git clean` leaves alone and no clone brings along, and all worktrees share it.
+ */
+export function privateFolder(root: string): string {
+  const repository = findRepository(root);
+  return repository ? ownFolder(join(repository.common, "ivralo")) : dataFolder(root);
+}
+
+/** Makes the private folder, for its owner alone. */
+export function makePrivateFolder(root: string): string {
+  const folder = privateFolder(root);
+  if (folder === join(root, DATA_FOLDER)) return makeDataFolder(root);
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }

@@ -10,7 +10,10 @@ import { cancellation, isAttended, pipedInput } from "../input.ts";
 import { EXIT, type ExitStatus, stderr, stdout } from "../output.ts";
 import { Progress, streamingProgress } from "../progress.ts";
 
-export async function run(flags: AgentFlags & { json?: boolean }, ...words: string[]): Promise<ExitStatus> {
+export async function run(
+  flags: AgentFlags & { strict?: boolean; json?: boolean },
+  ...words: string[]
+): Promise<ExitStatus> {
   const prompt = await readTask(words);
   const streams = stdout.isTerminal && stderr.isTerminal && !flags.json;
   const progress = streams ? await streamingProgress() : new Progress();
