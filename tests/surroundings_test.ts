@@ -6,7 +6,7 @@ import { tempProject } from "./support/project.ts";
 import { systemOf } from "./support/team.ts";
 
 Deno.test("the model is told the date, the system and the subfolder, and so is a replay's", async () => {
-  await using project = await tempProject({ "src/add.js": "" });
+  await using project = await tempProject({ ".git/HEAD": "", "src/add.js": "" });
   const { requests: [first] } = await project.run([says("ok")], [], { cwd: join(project.root, "src") });
   assert.match(systemOf(first), /on \d{4}-\d\d-\d\d, on (Linux|macOS|Windows)\. .*subfolder "src"/);
   assert.ok(!systemOf(first).includes(project.base));

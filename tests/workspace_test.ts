@@ -3,38 +3,43 @@ import { join } from "node:path";
 import { calls, says } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 
-Deno.test("the workspace is the nearest folder with .git or .ivralo, short of the home folder", async (t) => {
+Deno.test("the workspace is a repository's top, a folder in it with .ivralo, or else the current folder", async (t) => {
+  const REPOSITORY = { ".git/HEAD": "" };
   const cases = [
-    ["the repository around a folder", { "src/deep/a": "" }, "src/deep", "."],
+    ["the repository around a folder", { ...REPOSITORY, "src/deep/a": "" }, "src/deep", ".", ".git/ivralo"],
     [
       "a linked worktree, whose .git is a file",
-      { "sub/.git": "gitdir: x", "sub/src/a": "" },
+      { ".git/worktrees/sub/HEAD": "", "sub/.git": "gitdir: ../.git/worktrees/sub", "sub/src/a": "" },
       "sub/src",
       "sub",
+      ".git/ivralo",
     ],
     [
-      "a folder with a history of its own",
-      { "sub/.ivralo/.gitignore": "*", "sub/src/a": "" },
+      "a folder with its own .ivralo",
+      { ...REPOSITORY, "sub/.ivralo/.gitignore": "*", "sub/src/a": "" },
       "sub/src",
       "sub",
+      ".git/ivralo",
     ],
     ["not a home that is a repository", { "../home/.git/HEAD": "", "../home/notes/a": "" }, "../home/notes"],
+    ["not a parent whose .git is empty", { "src/a": "" }, "src"],
+    ["not a parent in which ivralo has run", { ".ivralo/.gitignore": "*", "src/a": "" }, "src"],
     ["the current folder, where there is neither", { "../loose/a": "" }, "../loose"],
   ] as const;
-  for (const [name, files, start, workspace = start] of cases) {
+  for (const [name, files, start, workspace = start, kept = `${start}/.ivralo`] of cases) {
     await t.step(name, async () => {
       await using project = await tempProject({ ...files, [`${workspace}/here.txt`]: "found" });
       const { toolResults } = await project.run([calls("read_file", { path: "here.txt" }), says("ok")], [], {
         cwd: join(project.root, start),
       });
       assert.match(toolResults()[0], /found/);
-      assert.ok(await project.exists(`${workspace}/.ivralo/history.db`));
+      assert.ok(await project.exists(`${kept}/history.db`));
     });
   }
 });
 
 Deno.test("-C starts elsewhere, before or after the command, and through a link", async () => {
-  await using project = await tempProject({ "src/a": "" });
+  await using project = await tempProject({ ".git/HEAD": "", "src/a": "" });
   await Deno.symlink(join(project.root, "src"), join(project.home, "link"), { type: "dir" });
   const cwd = project.home;
   await project.run([says("ok")], ["-C", "link"], { cwd });

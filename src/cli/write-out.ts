@@ -1,11 +1,11 @@
 import { failureOf, UsageError } from "../base/errors.ts";
 import { entryAt, replaceFile, writeChunks } from "../base/files.ts";
-import { dirname, join, relative, resolve } from "../base/path.ts";
+import { dirname, join, resolve } from "../base/path.ts";
 import { type Project, requireReach } from "../session/project.ts";
-import { dataFolder, makeDataFolder, ownFolder, resolvePath } from "../workspace/paths.ts";
+import { dataFolder, makeDataFolder, ownFolder, privateFolder, resolvePath } from "../workspace/paths.ts";
 import { stdout } from "./output.ts";
 
-const EXPORTS_FOLDER = "exports";
+export const EXPORTS_FOLDER = "exports";
 
 const CAUSES: Record<string, string> = {
   NOT_FOUND: "its folder does not exist",
@@ -53,7 +53,7 @@ function chosenPath(root: string, out: string, name: string): string {
   const isFolder = /[\\/]$/.test(out) || entryAt(resolvePath(root, resolve(Deno.cwd(), out)))?.isDirectory;
   const path = isFolder ? resolve(Deno.cwd(), out, name) : resolve(Deno.cwd(), out);
   requireReach(path, `Cannot write ${path}`);
-  if (relative(dataFolder(root), dirname(resolvePath(root, path))) === "") {
+  if ([dataFolder(root), privateFolder(root)].includes(dirname(resolvePath(root, path)))) {
     throw new UsageError(`Cannot write ${path}: the history is kept there. Name another file with --out.`);
   }
   return path;

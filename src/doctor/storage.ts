@@ -1,9 +1,10 @@
 import { statfsSync } from "node:fs";
 import { entryAt } from "../base/files.ts";
 import { join } from "../base/path.ts";
+import { sum } from "../record/message.ts";
 import type { Health } from "../store/health.ts";
 import { plural, size } from "../views/format.ts";
-import { dataFolder } from "../workspace/paths.ts";
+import { dataFolder, privateFolder } from "../workspace/paths.ts";
 import { ifReady, type Result } from "./check.ts";
 
 const MIN_FREE_BYTES = 2 * 1024 ** 3;
@@ -16,7 +17,9 @@ export async function checkDisk(
   const history = await ifReady(health, signal);
   const { bavail, bsize } = statfsSync(root);
   const free = bavail * bsize;
-  const taken = `history, index and exports take ${size(bytesAt(dataFolder(root)))}`;
+  const taken = `history, index and exports take ${
+    size(sum([...new Set([dataFolder(root), privateFolder(root)])], bytesAt))
+  }`;
   const database = history ? `; the database is ${size(history.bytes)}` : "";
   const found = `${size(free)} free; ${taken}${database}`;
   if (free >= MIN_FREE_BYTES) return { ok: true, detail: found };

@@ -1,7 +1,7 @@
 // History's queries are plain SQL that SQLite and PostgreSQL both accept. A query builder would have to be
 // loaded at every start.
 
-type Value = string | number | Uint8Array | null;
+export type Value = string | number | Uint8Array | null;
 
 /** A statement or a part of one, with a `?` for each value. */
 export class Sql {
@@ -41,9 +41,13 @@ export interface Engine {
   kind: "sqlite" | "postgres";
   /** Where the history is, fit to print. */
   place: string;
-  /** Runs and sessions outside it are someone else's. */
+  /** Sessions outside it are another worktree's, or someone else's. */
   scope: string;
+  /** The condition for the user's own runs, in any worktree. */
+  isOwn: Sql;
   query: Query;
+  /** Whether something else than ivralo may have written to the file. A server looks after its own. */
+  isTouched?: boolean;
   /** An engine changes nothing until this is called. */
   allowWrites(): Promise<void>;
   /** One scope's transactions take turns. One that is `alone` has every scope wait for it. */

@@ -4,6 +4,7 @@ import type { RunSummary, SessionSummary } from "../record/summary.ts";
 import type { Thread } from "../record/thread.ts";
 import { type Packed, type Texts, unpackRows } from "./codec.ts";
 import { CorruptionError, type Engine, guarded, type Sql, sql } from "./engine.ts";
+import { checkBeforeWriting } from "./health.ts";
 import { FORMAT_VERSION, migrate, storedFormat } from "./migrations.ts";
 import type { CostColumns, Detail, RunRow, SummaryRow } from "./rows.ts";
 import { costIn, RunReader, SUMMARY_COLUMNS } from "./rows.ts";
@@ -12,6 +13,8 @@ import { HistoryWriter, successorOf } from "./writer.ts";
 export interface RunFilter {
   /** Every session where it is absent. */
   session?: string;
+  /** Those of the repository's other worktrees too. */
+  everywhere?: boolean;
   /** Only runs that failed or were interrupted. */
   failed?: boolean;
   withoutReplays?: boolean;
@@ -22,16 +25,18 @@ const RUNS_PER_PAGE = 500;
 
 /** Every stored run of a workspace. It owns its engine, and closes it. */
 export class History {
-  private constructor(readonly engine: Engine) {}
+  private constructor(readonly engine: Engine, private beforeWrite = (): void => {}) {}
 
-  /** For reading and writing. It is made if there is none. */
-  static async open(engine: Engine): Promise<History> {
+  /** For reading and writing. It is made if there is none. What `beforeWrite` throws stops a run. */
+  static async open(engine: Engine, beforeWrite?: () => void): Promise<History> {
+    const history = new History(engine, beforeWrite);
     await closingOnFailure(engine, async () => {
       const format = await storedFormat(engine, engine.query);
+      if (format > 0) await checkBeforeWriting(history);
       await engine.allowWrites();
       if (format < FORMAT_VERSION) await migrate(engine);
     });
-    return new History(engine);
+    return history;
   }
 
   /** For reading, if there is one. Nothing is changed. */
@@ -42,7 +47,7 @@ export class History {
 
   /** A run that `continues` its session is refused where another has gone on from the same place. */
   writer(continues = false): RunWriter {
-    return new HistoryWriter(this.engine, continues);
+    return new HistoryWriter(this.engine, continues, this.beforeWrite);
   }
 
   /** The run of a session that went on from the run `id`, or with no `id` the session's first. */
@@ -51,9 +56,9 @@ export class History {
   }
 
   /** Newest first. */
-  runs({ session, failed, withoutReplays, limit = Infinity }: RunFilter): Promise<RunSummary[]> {
+  runs({ session, everywhere, failed, withoutReplays, limit = Infinity }: RunFilter): Promise<RunSummary[]> {
     const { engine } = this;
-    const isWanted = sql`scope = ${engine.scope}
+    const isWanted = sql`${everywhere ? engine.isOwn : sql`scope = ${engine.scope}`}
       ${session === undefined ? sql`` : sql`and session = ${session}`}
       ${failed ? sql`and status in ('failed', 'running')` : sql``}
       ${withoutReplays ? sql`and replay_of is null` : sql``}`;
@@ -112,7 +117,7 @@ export class History {
 
   /** This user's runs after `seq`, oldest first, finished or not. No seq is ever used twice. */
   runsAfter(seq: number, limit: number): Promise<{ seq: number; run: Run }[]> {
-    return this.#select(sql`scope = ${this.engine.scope} and seq > ${seq} order by seq limit ${limit}`);
+    return this.#select(sql`${this.engine.isOwn} and seq > ${seq} order by seq limit ${limit}`);
   }
 
   async thread(run: Run): Promise<Thread> {

@@ -25,6 +25,7 @@ export class PostgresEngine implements Engine {
   readonly kind = "postgres";
   readonly place: string;
   readonly scope: string;
+  readonly isOwn: Sql;
   readonly #pool: pg.Pool;
 
   constructor(address: string, project: string, login: string, private timeouts: Timeouts = TIMEOUTS) {
@@ -32,6 +33,7 @@ export class PostgresEngine implements Engine {
     const { user, host, port, database } = parseAddress(url, login);
     this.place = `postgres://${user}@${host}:${port}/${database}`;
     this.scope = JSON.stringify([project, user, login]);
+    this.isOwn = sql`scope = ${this.scope}`;
     this.#pool = new pg.Pool({
       connectionString: url,
       fallback_application_name: "ivralo",

@@ -12,7 +12,7 @@ export interface Selection {
 
 export interface Pruning {
   /** Newest first. */
-  going: Pick<SummaryRow, "seq" | "id" | "session" | "started_at">[];
+  going: Pick<SummaryRow, "seq" | "id" | "scope" | "session" | "started_at">[];
   /** How many of the selected runs stay because they are going on, or because a run that stays follows them. */
   kept: { running: number; followed: number };
 }
@@ -34,7 +34,9 @@ export function prune({ engine }: History, selection: Selection): Promise<Prunin
       for (const some of batches(pruning.going.map(({ seq }) => seq))) {
         await query(sql`delete from ivralo_runs where seq in ${some}`);
       }
-      await recountSessions(query, engine.scope, [...new Set(pruning.going.map(({ session }) => session))]);
+      for (const [scope, runs] of Map.groupBy(pruning.going, ({ scope }) => scope)) {
+        await recountSessions(query, scope, [...new Set(runs.map(({ session }) => session))]);
+      }
       await sweepTexts(query);
       return pruning;
     }, { alone: true });
@@ -44,11 +46,12 @@ export function prune({ engine }: History, selection: Selection): Promise<Prunin
 }
 
 async function plan(engine: Engine, query: Query, { session, startedBefore }: Selection): Promise<Pruning> {
-  const isSelected = sql`scope = ${engine.scope}
-    ${session === undefined ? sql`` : sql`and session = ${session}`}
+  const isSelected = sql`${
+    session === undefined ? engine.isOwn : sql`scope = ${engine.scope} and session = ${session}`
+  }
     ${startedBefore === undefined ? sql`` : sql`and started_at < ${startedBefore}`}`;
   const selected = await query<Pruning["going"][number] & { status: string; follows: number | null }>(sql`
-    select seq, id, session, started_at, status, follows from ivralo_runs where ${isSelected} order by seq desc`);
+    select seq, id, scope, session, started_at, status, follows from ivralo_runs where ${isSelected} order by seq desc`);
   const others = await query<{ follows: number | null }>(sql`
     select follows from ivralo_runs where follows is not null and not (${isSelected})`);
 

@@ -17,6 +17,7 @@ export interface CostColumns {
 export interface SummaryRow extends Packed, CostColumns {
   seq: number;
   id: string;
+  scope: string;
   session: string;
   replay_of: string | null;
   status: Status;
@@ -30,7 +31,7 @@ export interface RunRow extends SummaryRow {
 }
 
 export const SUMMARY_COLUMNS =
-  sql`seq, id, session, replay_of, status, started_at, cost_usd, unpriced, local, texts, detail`;
+  sql`seq, id, scope, session, replay_of, status, started_at, cost_usd, unpriced, local, texts, detail`;
 
 /** What a summary holds beyond the columns of its row. */
 export type Detail =

@@ -1,5 +1,6 @@
 import type { StatementSync } from "node:sqlite";
 import { attempt } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { join } from "../base/path.ts";
 import { type Engine, type Query, type Release, type Sql, sql } from "./engine.ts";
 import type { Connection } from "./sqlite-file.ts";
@@ -7,17 +8,23 @@ import { connectToRead, connectToWrite, explainSqliteError, pragma } from "./sql
 
 export const HISTORY_FILE = "history.db";
 
+/** The milliseconds of the file's modification time as ivralo leaves it. Another program's write breaks that seal. */
+const SEAL_MS = 1;
+
 /** History in a file in `folder`. The file is made if it is not there. */
 export class SqliteEngine implements Engine {
   readonly kind = "sqlite";
-  readonly scope = "";
+  readonly isOwn = sql`true`;
+  readonly isTouched: boolean;
   readonly place: string;
   readonly #statements = new Map<string, StatementSync>();
   #connection: Connection;
+  #allowsWrites = false;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private folder: string) {
+  constructor(private folder: string, readonly scope = "") {
     this.place = join(folder, HISTORY_FILE);
+    this.isTouched = Number(entryAt(this.place)?.mtime) % 1000 !== SEAL_MS;
     try {
       this.#connection = connectToRead(this.place);
     } catch (error) {
@@ -35,6 +42,7 @@ export class SqliteEngine implements Engine {
   async allowWrites(): Promise<void> {
     this.#statements.clear();
     this.#connection = { database: await connectToWrite(this.place, this.#connection), isWritable: true };
+    this.#allowsWrites = true;
   }
 
   transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
@@ -80,7 +88,10 @@ export class SqliteEngine implements Engine {
   async close(): Promise<void> {
     await this.#turn;
     const { database } = this.#connection;
-    if (database.isOpen) database.close();
+    if (!database.isOpen) return;
+    database.close();
+    const seal = new Date(Math.floor(Date.now() / 1000) * 1000 + SEAL_MS);
+    if (this.#allowsWrites) attempt(() => Deno.utimeSync(this.place, seal, seal));
   }
 }
 

@@ -16,7 +16,7 @@ export class HistoryWriter implements RunWriter {
   #session = "";
   #release: Release | undefined;
 
-  constructor(private engine: Engine, private continues: boolean) {}
+  constructor(private engine: Engine, private continues: boolean, private beforeWrite: () => void) {}
 
   begin(run: Run): Promise<void> {
     const { scope } = this.engine;
@@ -84,6 +84,7 @@ export class HistoryWriter implements RunWriter {
   async #write<T>(pack: () => Promise<T>, write: (query: Query, packed: T) => Promise<void>): Promise<void> {
     try {
       await guarded(this.engine, async () => {
+        this.beforeWrite();
         const packed = await pack();
         await this.engine.transaction(async (query) => {
           await storeTexts(query, this.#packer.takeNewTexts());

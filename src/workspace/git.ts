@@ -15,7 +15,7 @@ export interface Repository {
 }
 
 /** The repository that holds `start`, short of `home`. An empty `.git` is none. */
-export function findRepository(start: string, home?: string): Repository | undefined {
+export function findRepository(start: string, home = Deno.env.get("HOME")): Repository | undefined {
   for (let folder = start; folder !== home; folder = dirname(folder)) {
     const repository = repositoryAt(folder);
     if (repository || dirname(folder) === folder) return repository;
@@ -39,13 +39,13 @@ function pathIn(file: string, pattern: RegExp): string | undefined {
   return path && attempt(() => Deno.realPathSync(resolve(dirname(file), path.trim())));
 }
 
-/** Whether git tracks a file, in any letter case. An index that cannot be read may hold anything. */
-export function isTracked(repository: Repository, path: string): boolean {
-  const wanted = relative(repository.top, path).replaceAll(sep, "/").toLowerCase();
-  // A sparse index has one entry for a whole folder.
-  const holds = (entry: string): boolean =>
-    entry === wanted || entry.endsWith("/") && wanted.startsWith(entry);
-  return attempt(() => trackedPaths(repository).some((entry) => holds(entry.toLowerCase()))) ?? true;
+/** Whether git tracks a path or a folder above it, in any letter case. An index that cannot be read may hold anything. */
+export function isTracked(repository: Repository, ...paths: string[]): boolean {
+  const wanted = paths.map((path) => `${relative(repository.top, path).replaceAll(sep, "/").toLowerCase()}/`);
+  // A submodule, and a folder of a sparse index, are one entry.
+  const isWanted = (entry: string): boolean =>
+    wanted.some((path) => path.startsWith(entry.toLowerCase().replace(/\/?$/, "/")));
+  return attempt(() => trackedPaths(repository).some((entry) => entry !== "" && isWanted(entry))) ?? true;
 }
 
 /** The paths in git's index, from the top. With a split index, some may have been removed since. */

@@ -56,16 +56,15 @@ export function isWithin(folder: string, path: string): boolean {
 
 const DATA_FOLDER = ".ivralo";
 
-/** The nearest folder at or above `start` that holds `.ivralo` or `.git`, short of `home`; else `start`. */
+/** The top of the repository around `start`, or the nearest folder inside it that has `.ivralo`; else `start`. */
 export function findRoot(start: string, home: string | undefined): string {
-  for (let folder = start; folder !== home; folder = dirname(folder)) {
-    if (entryAt(join(folder, DATA_FOLDER)) || entryAt(join(folder, ".git"))) return folder;
-    if (dirname(folder) === folder) break;
-  }
-  return start;
+  const top = findRepository(start, home)?.top ?? start;
+  let folder = start;
+  while (folder !== top && !entryAt(join(folder, DATA_FOLDER))) folder = dirname(folder);
+  return folder;
 }
 
-/** Where a workspace's history, index and exports are. It need not exist. */
+/** Where a workspace's exports are. It need not exist. */
 export function dataFolder(root: string): string {
   return ownFolder(join(root, DATA_FOLDER));
 }
@@ -89,7 +88,7 @@ export function makeDataFolder(root: string): string {
   // A full disk or a kill may have left it empty, and a clone may bring one that lets the history into git.
   if (!entry?.isFile || Deno.readTextFileSync(ignoreFile) !== "*\n") {
     if (entry?.isSymlink) Deno.removeSync(ignoreFile);
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeOwnFolder(folder);
     Deno.writeTextFileSync(ignoreFile, "*\n");
   }
   return folder;
@@ -108,6 +107,23 @@ export function privateFolder(root: string): string {
 export function makePrivateFolder(root: string): string {
   const folder = privateFolder(root);
   if (folder === join(root, DATA_FOLDER)) return makeDataFolder(root);
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeOwnFolder(folder);
   return folder;
+}
+
+/** Never makes the folder above, which may be a workspace that has been moved away. */
+function makeOwnFolder(folder: string): void {
+  try {
+    Deno.mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
+  }
+}
+
+/** Tells apart the workspaces that share a private folder. It is empty for the main working tree's top. */
+export function workspaceKey(root: string): string {
+  const repository = findRepository(root);
+  if (!repository) return "";
+  const { top, own, common } = repository;
+  return [own === common ? "" : `${basename(own)}:`, root === top ? "" : workspacePath(top, root)].join("");
 }

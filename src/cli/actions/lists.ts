@@ -15,7 +15,8 @@ export async function runs(flags: RunsFlags): Promise<void> {
   if (all && flags.session !== undefined) throw new UsageError("Give either --all or -s NAME, not both.");
   await using history = await readHistory(openProject(flags));
   const last = await lastRun(history, flags.session);
-  const found = last && await history?.runs({ session: all ? undefined : last.session, failed, limit }) || [];
+  const filter = all ? { everywhere: true } : last && { session: last.session };
+  const found = filter && await history?.runs({ ...filter, failed, limit }) || [];
 
   if (flags.json) stdout.line(jsonText(found.map(summaryJson)));
   else if (found.length > 0) stdout.line(renderRuns(found, all, stdout.style));

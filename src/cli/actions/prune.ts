@@ -5,13 +5,15 @@ import { noSuchSession } from "../../session/find-run.ts";
 import { openHistory, readHistory } from "../../session/history.ts";
 import type { Project } from "../../session/project.ts";
 import { planPruning, prune as pruneRuns, type Pruning, type Selection } from "../../store/prune.ts";
-import { localTime, plural, size } from "../../views/format.ts";
+import { localTime, plural, shortId, size } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";
 import { table } from "../../views/terminal/lists.ts";
-import { dataFolder } from "../../workspace/paths.ts";
+import { inert } from "../../views/terminal/text.ts";
+import { dataFolder, privateFolder } from "../../workspace/paths.ts";
 import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { stdout } from "../output.ts";
+import { EXPORTS_FOLDER } from "../write-out.ts";
 
 type PruneFlags = CommonFlags & { olderThan?: number; yes?: boolean };
 
@@ -28,10 +30,11 @@ export async function prune(flags: PruneFlags): Promise<void> {
   const removed = yes && planned.going.length > 0 ? await remove(project, selection) : undefined;
   const { going, kept } = removed ?? planned;
 
+  const exports = exportsOf(going, project.root);
   if (flags.json) {
     const runs = going.map(({ id, session }) => ({ id, session }));
     return stdout.line(
-      jsonText({ removed: removed !== undefined, runs, kept, freed_bytes: removed?.freed ?? 0 }),
+      jsonText({ removed: removed !== undefined, runs, kept, exports, freed_bytes: removed?.freed ?? 0 }),
     );
   }
   if (going.length > 0) showSessions(going);
@@ -45,6 +48,19 @@ export async function prune(flags: PruneFlags): Promise<void> {
   if (going.length === 0) stdout.line("There is nothing to remove.");
   else if (!removed) stdout.line(`${runs} would go. Nothing was changed: add --yes to go ahead.`);
   else stdout.line(`Removed ${runs}${removed.freed > 0 ? `, which freed ${size(removed.freed)}` : ""}.`);
+  if (exports.length === 0) return;
+  stdout.line("These exports hold some of those runs. They stay until you delete them:");
+  for (const path of exports) stdout.line(`  ${inert(path)}`);
+}
+
+/** Every format names each of its runs by the start of its id. */
+function exportsOf(runs: Pruning["going"], root: string): string[] {
+  const folder = join(dataFolder(root), EXPORTS_FOLDER);
+  if (runs.length === 0 || !entryAt(folder)?.isDirectory) return [];
+  const ids = new Set(runs.map(({ id }) => shortId(id)));
+  return [...Deno.readDirSync(folder)].filter(({ isFile }) => isFile).map(({ name }) => join(folder, name))
+    .sort()
+    .filter((path) => Deno.readTextFileSync(path).matchAll(/\b[0-9a-f]{8}/g).some(([id]) => ids.has(id)));
 }
 
 async function plan(project: Project, selection: Selection): Promise<Pruning> {
@@ -60,7 +76,7 @@ async function remove(project: Project, selection: Selection): Promise<Pruning &
   await using history = await openHistory(project);
   const before = await history.engine.size();
   // The search index holds words of the pruned runs, and is built again when it is needed.
-  using _ = { [Symbol.dispose]: () => removeIndex(dataFolder(project.root)) };
+  using _ = { [Symbol.dispose]: () => removeIndex(privateFolder(project.root)) };
   const pruning = await pruneRuns(history, selection);
   return { ...pruning, freed: Math.max(0, before - await history.engine.size()) };
 }

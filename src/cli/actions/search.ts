@@ -25,7 +25,7 @@ export async function search(flags: SearchFlags, ...words: string[]): Promise<vo
 
   using cancel = cancellation();
   const yieldTurn = yieldPeriodically({ signal: cancel.signal, progress: (text) => stderr.line(text) });
-  const found = history && last
+  const found = history
     ? await searchRuns(project.root, history, { query, session, limit: limit + 1 }, yieldTurn)
     : [];
   const hits = found.slice(0, limit);

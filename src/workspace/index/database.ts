@@ -1,10 +1,11 @@
-// The index is a cache in .ivralo/index.db. Whatever is wrong with it, it is made again.
+// The index is a cache beside the history. Whatever is wrong with it, it is made again.
 import { DatabaseSync } from "node:sqlite";
+import { sha256 } from "../../base/bytes.ts";
 import { Failed } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
 import { sleep, type Yield } from "../../base/time.ts";
-import { makeDataFolder } from "../paths.ts";
+import { makePrivateFolder, workspaceKey } from "../paths.ts";
 
 const FORMAT = 1;
 const ATTEMPTS = 3;
@@ -32,7 +33,7 @@ export async function withIndex<T>(
   use: (db: DatabaseSync) => Promise<T>,
 ): Promise<T> {
   for (let attempt = 1;; attempt++) {
-    const path = join(makeDataFolder(root), "index.db");
+    const path = join(makePrivateFolder(root), await indexName(root));
     const files = [path, `${path}-journal`];
     // A cloned repository may have put links in their place.
     removeAll([...files, `${path}.lock`].filter((file) => entryAt(file)?.isFile === false));
@@ -57,6 +58,11 @@ export async function withIndex<T>(
       removeAll(files);
     }
   }
+}
+
+async function indexName(root: string): Promise<string> {
+  const key = workspaceKey(root);
+  return key ? `index.db-${(await sha256(new TextEncoder().encode(key))).slice(0, 16)}` : "index.db";
 }
 
 /** Holds a lock until the file is closed, or this process dies. */
