@@ -94,16 +94,15 @@ Deno.test("write_file makes folders, and keeps the style of a file that it repla
   assert.deepEqual(names, [".git", ".ivralo", "empty", "new folder", "nothing", "windows.txt"]);
 });
 
-Deno.test("a file is not overwritten unread, nor changed once someone else has changed it", async () => {
+Deno.test("a file is not overwritten unread, nor once someone else has changed it", async () => {
   await using project = await tempProject({ "a.txt": "one\n" });
   await expectCalls(project, [
     write("a.txt", "mine\n", /^CONFLICT: a\.txt exists, and you have not read it/),
     read("a.txt"),
     () => project.write("a.txt", "one\ntheirs\n"),
     write("a.txt", "mine\n", /^CONFLICT: a\.txt has changed since you read it/),
-    edit("a.txt", "one", "two", /^CONFLICT: /),
-    read("a.txt"),
-    edit("a.txt", "one", "two", /^Edited/),
+    edit("a.txt", "one", "two", /^Edited.*\n\[Other parts of it have changed/),
+    write("a.txt", "mine\n", /^CONFLICT: /),
     edit("a.txt", "two", "three", /^Edited/),
   ]);
   assert.equal(await project.read("a.txt"), "three\ntheirs\n");

@@ -62,7 +62,7 @@ const CASES: Record<FindingKind, Case> = {
       reads("a.txt"),
       async () => {
         await project.write(shows ? "a.txt" : "page.txt", "there are no orders\n");
-        return calls("edit_file", { path: "a.txt", old_text: "orders", new_text: "sales" });
+        return calls("edit_file", { path: "a.txt", old_text: "312 orders", new_text: "312 sales" });
       },
       done,
     ],

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { isSecretName, MASK, Secrets } from "../src/base/secrets.ts";
 import { calls, says } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
@@ -44,6 +45,20 @@ Deno.test("an everyday value is masked only where it stands as a secret", () => 
   const code = 'import postgres from "postgres";\nimage: postgres:16\nDB_USER=postgres\nauth: true\n' +
     "this.password = password;\nconst token = postgres.token();\nconnect(password=password)";
   assert.equal(known.mask(code), code);
+});
+
+Deno.test("any number of secrets are masked wherever they stand, and the text between them is intact", () => {
+  const value = fc.stringMatching(/^[a-c]\d[a-c\d]{6,30}$/);
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(value, fc.stringMatching(/^[ xé\n]{1,9}$/)), { maxLength: 200 }),
+      (pairs) => {
+        const known = new Secrets(pairs.map(([secret]) => ["A_TOKEN", secret]));
+        assert.equal(known.mask(pairs.flat().join("")), pairs.map(([, between]) => MASK + between).join(""));
+      },
+    ),
+    { seed: 12, numRuns: 100 },
+  );
 });
 
 Deno.test("commands get no provider key, database address or OTLP headers", () => {

@@ -72,6 +72,25 @@ Deno.test("whatever would send a run off this machine needs trust, and nothing e
   }
 });
 
+Deno.test("of tracked settings, whatever can redirect or spend needs trust, on loopback too", () => {
+  const gateway = { environment: "OPENAI_BASE_URL=http://localhost:4000" };
+  const cases = [
+    ["IVRALO_MODEL=ollama/m IVRALO_TIMEOUT=5 IVRALO_PROJECT=p PORT=1", member("coder", "ollama/m"), ""],
+    [LOCAL, {}, "IVRALO_MODEL IVRALO_BASE_URL"],
+    ["IVRALO_MODEL=openai/dear OPENAI_API_KEY=k", gateway, "IVRALO_MODEL OPENAI_API_KEY"],
+    ["", { ...gateway, ...member("coder", "openai/dear") }, "team.coder.model"],
+    ["IVRALO_PROJECT=p", { user: "IVRALO_DATABASE_URL=postgres://db" }, "IVRALO_PROJECT"],
+    ["IVRALO_CONTEXT=1000000", {}, "IVRALO_CONTEXT"],
+    ["", { config: { prices: { "openai/m": { input: 0, output: 0 } } } }, "prices.openai/m"],
+  ];
+  for (const [workspace, others, expected] of cases) {
+    const needed = (isTracked: boolean) =>
+      trustRequestsOf({ ...sources(workspace, others), isTracked: () => isTracked })
+        .filter(({ inUse }) => inUse).map(({ name }) => name).join(" ");
+    assert.deepEqual([needed(true), needed(false)], [expected, ""]);
+  }
+});
+
 Deno.test("a value that this run does not use is still left out until it is trusted", () => {
   const written = sources(
     "OPENAI_BASE_URL=https://box.test OPENAI_API_KEY=planted-key-4711 IVRALO_TIMEOUT=5",

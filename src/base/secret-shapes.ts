@@ -1,6 +1,7 @@
 // Secrets that nobody told us of, known by their shape. Every pattern starts at a fixed mark and reads a
 // bounded stretch, so a scan takes time in proportion to the text, and cannot overflow the stack.
-import { MASK } from "./secrets.ts";
+
+export const MASK = "[masked secret]";
 
 const TOKENS = {
   "OpenAI, Anthropic, OpenRouter, DeepSeek": /sk-[\w-]{20,999}/,
@@ -39,16 +40,46 @@ const AUTHORIZATION =
 const ASSIGNED =
   /((?:secret|token|password|passwd|(?:api|access|secret|private|account)[_-]?key)[\\"']{0,2} {0,16}[:=] {0,16}[\\"']{0,2})([\w+/~-]{16,999}=*)/gi;
 
-/** Text with recognisable tokens, private keys and passwords masked, and all else as it was. */
-export function maskTokens(text: string): string {
-  const maskWhere = (isSecret: (value: string) => boolean) => (whole: string, lead: string, value: string) =>
-    isSecret(value) ? lead + MASK : whole;
+/** Text with private keys, recognisable tokens and random passwords masked. Code's own examples stay. */
+export function maskShapes(text: string): string {
   return maskPrivateKeys(text)
     .replace(TOKEN, (token) => isWords(token) ? token : MASK)
-    .replace(URL_PASSWORD, `$1${MASK}`)
+    .replace(URL_PASSWORD, maskWhere(looksRandom))
     .replace(WEBHOOK, `$1${MASK}`)
-    .replace(AUTHORIZATION, maskWhere((value) => !isWords(value)))
+    .replace(AUTHORIZATION, maskWhere((value) => value.length >= MIN_RANDOM_LENGTH && looksRandom(value)))
     .replace(ASSIGNED, maskWhere(looksRandom));
+}
+
+/** For what is passed on to other people: also any password in a URL or a header, however plain. */
+export function maskTokens(text: string): string {
+  return maskShapes(text)
+    .replace(URL_PASSWORD, `$1${MASK}`)
+    .replace(AUTHORIZATION, maskWhere((value) => !isWords(value)));
+}
+
+/** The tokens of a known shape in a file's text, and the lines of its private keys. */
+export function shapesIn(text: string): string[] {
+  const parts = text.split(KEY_EDGE);
+  const bodies = parts.filter((body, i) => i % 2 === 0 && parts[i - 1]?.includes("BEGIN") && isKeyBody(body));
+  const lines = bodies.flatMap((body) =>
+    body.slice(0, MAX_KEY_LENGTH).replace(/\\[rn]/g, "\n").match(/[A-Za-z0-9+/]{4,9999}=*/g) ?? []
+  );
+  return [
+    ...lines.filter((line) => !isWords(line)),
+    ...text.match(TOKEN)?.filter((each) => !isWords(each)) ?? [],
+  ];
+}
+
+const MIN_RANDOM_LENGTH = 16;
+
+/** The long words of a text that no person would have made up. */
+export function randomWords(text: string): string[] {
+  const words: string[] = text.match(/[\w+/-]{16,9999}/g) ?? [];
+  return words.filter(looksRandom);
+}
+
+function maskWhere(isSecret: (value: string) => boolean) {
+  return (whole: string, lead: string, value: string): string => isSecret(value) ? lead + MASK : whole;
 }
 
 /** Such as the class `sk-folding-cube-animation`, or `Bearer YOUR_TOKEN`. */
@@ -56,9 +87,16 @@ function isWords(text: string): boolean {
   return /^[A-Z]?([a-z]{1,16}([-_.]|$)){1,12}$|^[A-Z]+_[A-Z_]{1,40}$/.test(text);
 }
 
-/** Has digits in several places, as names in code seldom do. */
-function looksRandom(text: string): boolean {
-  return /\d[A-Za-z]{1,16}\d/.test(text);
+/** Letters of both cases and digits take turns, as they do in no name: not even in `base64ToUint8Array`. */
+export function looksRandom(text: string): boolean {
+  const plain = text.replace(/%[\dA-F]{2}/g, "-");
+  const strayLetters = plain.replace(/[A-Z]?[a-z]{2,99}|To|Of|I[dns]|By|[A-Z]{2,99}(?![a-z])/g, "").replace(
+    /[^a-z]/gi,
+    "",
+  );
+  const isName = strayLetters.length < 2 && /[a-z]{3}/.test(plain) && /[A-Z_]/.test(plain);
+  const turns = plain.match(/[a-z][A-Z]/g)?.length ?? 0;
+  return !isName && (/\d[A-Za-z]{1,16}\d/.test(plain) || strayLetters.length > 1 && turns > plain.length / 8);
 }
 
 const KEY_EDGE = /(-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)/;
@@ -75,7 +113,7 @@ const EDGE_OR_LINE = new RegExp(
   "gm",
 );
 
-export function maskPrivateKeys(text: string): string {
+function maskPrivateKeys(text: string): string {
   return maskLooseLines(maskBetweenEdges(text)).replace(KEY_START, MASK);
 }
 

@@ -1,3 +1,4 @@
+import { MASK } from "../base/secrets.ts";
 import type { Decision } from "../record/schema.ts";
 
 /** Whether commands run in the system's sandbox; if not, whether the user chose that. */
@@ -15,7 +16,7 @@ export type Action =
     resolve(path: string): string;
   }
   | { kind: "fetch"; url: URL }
-  | { kind: "mcp"; server: string; tool: string }
+  | { kind: "mcp"; server: string; tool: string; writesMask?: boolean }
   /** Handing a task to a member, whose own calls are judged in their turn. */
   | { kind: "delegate" };
 
@@ -28,6 +29,8 @@ export interface Rules {
   home: string | undefined;
   /** The user's own ivralo settings, which a broad workspace may hold. */
   settingsFolder: string | undefined;
+  /** Where history and checkpoints are, which may be outside the workspace. */
+  privateFolder: string | undefined;
   /** What a folder holds, for judging globs and searches. Throws where it is no folder. */
   list(folder: string): Iterable<Deno.DirEntry>;
   yes: boolean;
@@ -48,3 +51,9 @@ const decision = (verdict: Decision["verdict"]) => (rule: string, reason: string
 export const allow = decision("allow");
 export const ask = decision("ask");
 export const refuse = decision("refuse");
+
+export const MASKED_VALUE = refuse(
+  "masked-value",
+  `${MASK} is not the real value, and this could write it in that value's place. ` +
+    "Use edit_file on the text around it",
+);

@@ -1,10 +1,10 @@
-import { MASK } from "../base/secrets.ts";
 import type { Decision } from "../record/schema.ts";
-import { allow, ask, type CommandAction, refuse, type Rules } from "./action.ts";
+import { allow, ask, type CommandAction, MASKED_VALUE, refuse, type Rules } from "./action.ts";
 import { isAllowedBy, isRefusedBy } from "./lists.ts";
 import { unlessBroad } from "./paths.ts";
 import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
 import { Disk } from "./shell/disk.ts";
+import { cleansIgnored } from "./shell/git-clean.ts";
 import { refusalOfHarm } from "./shell/harm.ts";
 import { MAX_NESTING, MAX_WORDS, readScript } from "./shell/script.ts";
 import { type Arg, plain, programName } from "./shell/words.ts";
@@ -41,13 +41,7 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (listed) return refuse("policy-refuse", `policy.refuse lists "${listed}"`);
   if (secret) return refuse("secret-file", secret.reason);
   if (concern && rules.readOnly) return refuse("read-only", `this run is --read-only, and ${concern.reason}`);
-  if (concern && usesMask(action.command, commands)) {
-    return refuse(
-      "masked-value",
-      `${MASK} is not the real value, and this could write it in that value's place. ` +
-        "Use edit_file on the text around it",
-    );
-  }
+  if (concern && usesMask(action.command, commands)) return MASKED_VALUE;
   if (action.network && !rules.allowShellNet) {
     const unconfined = action.confinement === "missing" ? ", and no sandbox works here" : "";
     return ask("shell-network", `this command would use the network${unconfined}`);
@@ -58,6 +52,9 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   }
   const suspected = refusedAs(true);
   if (suspected) return ask("unclear-command", `it may turn out to be "${suspected}", which is refused`);
+  if (commands.some(cleansIgnored)) {
+    return ask("clean-ignored", "git clean would delete ignored files, and undo cannot bring them all back");
+  }
   const unsettled = concerns.find(({ command }) =>
     !rules.allow.some((entry) => isAllowedBy(entry, command ?? []))
   );

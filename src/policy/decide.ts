@@ -1,7 +1,7 @@
 import type { Failure } from "../base/errors.ts";
 import type { Approval, Decision } from "../record/schema.ts";
 import { allowsUrl } from "../settings/address.ts";
-import { type Action, allow, ask, refuse, type Rules } from "./action.ts";
+import { type Action, allow, ask, MASKED_VALUE, refuse, type Rules } from "./action.ts";
 import { decideRead, decideWrite } from "./paths.ts";
 
 /** Loaded with the first command, since it brings the shell parser. */
@@ -23,6 +23,7 @@ export async function decide(action: Action, rules: Rules): Promise<Decision> {
         : ask("host", `${action.url.host} is not an allowed host`);
     case "mcp":
       if (rules.readOnly) return refuse("read-only", "this run is --read-only");
+      if (action.writesMask) return MASKED_VALUE;
       return rules.yes ? allow("yes", "--yes allows MCP tools") : ask("mcp", "an MCP tool may change things");
     case "delegate":
       return allow("delegate", "the member's own calls are judged in their turn");
@@ -33,6 +34,7 @@ const ADVICE_BY_RULE: Record<string, string> = {
   "host": "The user can allow it with --allow-net HOST.",
   "shell-network": "The user can allow it with --allow-shell-net.",
   "no-sandbox": "The user can allow it with --no-sandbox.",
+  "clean-ignored": "Leave out -x and -X, or remove what you mean by name.",
   "unclear-command": "Spell the command out.",
 };
 

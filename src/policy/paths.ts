@@ -8,7 +8,7 @@ const KEY_FILE =
   /^id_(rsa|dsa|ecdsa|ed25519)[^.]*$|\.(pem|key|p12|pfx|ppk|jks|keystore)$|^([._]netrc|\.pgpass|\.pypirc|\.git-credentials)$/;
 const CREDENTIALS_IN_HOME = new RegExp(`^(${CREDENTIALS.map(RegExp.escape).join("|")})(/|$)`, "i");
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
-const HISTORY = /(^|\/)\.ivralo(\/|$)/;
+const HISTORY = /(^|\/)(\.ivralo|\.git\/ivralo)(\/|$)/;
 
 /** Names as the most forgiving file system reads them: `.GIT`, `.git.` and `.git::$DATA` may all be `.git`. */
 function plainNames(path: string): string {
@@ -35,14 +35,23 @@ export function pathBelow(folder: string | undefined, path: string, rules: Rules
   return whole.startsWith(outer) ? plainNames(whole.slice(outer.length, -1)) : undefined;
 }
 
-/** `below` is from `pathBelow`. */
-export function isInHistory(below: string): boolean {
-  return HISTORY.test(below);
+/** Whether a path lies where ivralo keeps its own files: this workspace's, or those of one inside it. */
+export function isInHistory(path: string, rules: Rules): boolean {
+  return HISTORY.test(pathBelow(rules.root, path, rules) ?? "") ||
+    holds(rules.privateFolder?.toLowerCase(), path.toLowerCase(), rules);
+}
+
+export function isSampleName(name: string): boolean {
+  return SAMPLE_FILE.test(name);
+}
+
+export function isEnvFileName(name: string): boolean {
+  return ENV_FILE.test(name) && !isSampleName(name);
 }
 
 export function isSecretFileName(name: string): boolean {
   const plain = plainNames(name);
-  return KEY_FILE.test(plain) || ENV_FILE.test(plain) && !SAMPLE_FILE.test(plain);
+  return KEY_FILE.test(plain) || isEnvFileName(plain);
 }
 
 export function isSecretFile(path: string, rules: Rules): boolean {
@@ -68,9 +77,8 @@ const SECRET = refuse("secret-file", "this file may hold secrets");
 
 /** A search asks this of every file that it meets. */
 export function refusalToRead(path: string, rules: Rules): Decision | undefined {
-  const below = pathBelow(rules.root, path, rules);
-  if (below === undefined) return OUTSIDE;
-  if (isInHistory(below)) return refuse("protected-file", "ivralo's own history is not for tools");
+  if (isInHistory(path, rules)) return refuse("protected-file", "ivralo's own history is not for tools");
+  if (!holds(rules.root, path, rules)) return OUTSIDE;
   return isSecretFile(path, rules) ? SECRET : undefined;
 }
 
@@ -81,10 +89,10 @@ export function decideRead(path: string, rules: Rules): Decision {
 
 export function decideWrite(path: string, rules: Rules): Decision {
   const below = pathBelow(rules.root, path, rules);
-  if (below === undefined) return OUTSIDE;
-  if (isInHistory(below) || /(^|\/)(\.git(\/|$)|\.env$|ivralo\.json$)/.test(below)) {
+  if (isInHistory(path, rules) || /(^|\/)(\.git(\/|$)|\.env$|ivralo\.json$)/.test(below ?? "")) {
     return refuse("protected-file", "tools may not change .git, .ivralo, .env or ivralo.json");
   }
+  if (below === undefined) return OUTSIDE;
   // An edit's diff would show the lines around it.
   if (isSecretFile(path, rules)) return SECRET;
   if (rules.readOnly) return refuse("read-only", "this run is --read-only");

@@ -10,7 +10,9 @@ import type { TrustRequest } from "../settings/trust-requests.ts";
 import { settingsWithout, stopsRun, trustRequestsOf, withoutUntrusted } from "../settings/trust-requests.ts";
 import { TrustStore } from "../settings/trust-store.ts";
 import { environmentLayer, Variables } from "../settings/variables.ts";
+import { findRepository, isTracked } from "../workspace/git.ts";
 import { findRoot, resolvePath } from "../workspace/paths.ts";
+import { SecretSources } from "../tools/secrets/sources.ts";
 import type { SessionListener } from "./events.ts";
 
 export interface ProjectOptions {
@@ -46,6 +48,8 @@ export class Project {
   /** Where the user stands: the root, or a folder beneath it. */
   readonly start: string;
   readonly trust: TrustStore;
+  readonly #tracked = new Map<string, boolean>();
+  #secretSources: Promise<SecretSources> | undefined;
   #variables: Promise<Variables> | undefined;
   #settings: Promise<Settings> | undefined;
 
@@ -79,6 +83,8 @@ export class Project {
       return fallback;
     };
     const sources = {
+      isTracked: this.#isTracked,
+      newSecrets: await this.#newSecrets(),
       variables: await this.#variablesAsWritten().catch(
         or(new Variables([environmentLayer(this.environment)])),
       ),
@@ -98,7 +104,7 @@ export class Project {
    * One line names the values about `subject` that were ignored.
    */
   async variables(subject: TrustRequest["subject"]): Promise<Variables> {
-    const sources = { variables: await this.#variablesAsWritten() };
+    const sources = { isTracked: this.#isTracked, variables: await this.#variablesAsWritten() };
     const untrusted = await this.untrusted(trustRequestsOf(sources));
     this.#noteIgnored(untrusted.filter((request) => request.subject === subject));
     return withoutUntrusted(sources, untrusted).variables;
@@ -113,14 +119,19 @@ export class Project {
 
   /** What a command that runs no model masks. */
   async secrets(): Promise<Secrets> {
-    return secretsOf({ variables: await this.#variablesAsWritten() });
+    return secretsOf({ variables: await this.#variablesAsWritten(), newSecrets: await this.#newSecrets() });
+  }
+
+  secretSources(): Promise<SecretSources> {
+    return this.#secretSources ??= SecretSources.open(this);
   }
 
   /** Every file as it is written. A mistake in one throws. */
   async sources(): Promise<Sources> {
     const variables = await this.#variablesAsWritten();
     if (variables.problems[0]) throw new UsageError(variables.problems[0]);
-    return { variables, ...await readConfigFiles(this.root, this.environment) };
+    const files = await readConfigFiles(this.root, this.environment);
+    return { variables, ...files, isTracked: this.#isTracked, newSecrets: await this.#newSecrets() };
   }
 
   async untrusted(requests: TrustRequest[]): Promise<TrustRequest[]> {
@@ -132,6 +143,16 @@ export class Project {
     const trusted = await new Promise<boolean>((answer) => this.emit({ type: "trust", requests, answer }));
     await this.trust.remember(requests, trusted);
     return trusted;
+  }
+
+  readonly #isTracked = (file: string): boolean =>
+    this.#tracked.getOrInsertComputed(file, () => {
+      const repository = findRepository(this.root);
+      return repository !== undefined && isTracked(repository, file);
+    });
+
+  async #newSecrets(): Promise<Sources["newSecrets"]> {
+    return (await this.secretSources()).reader();
   }
 
   #variablesAsWritten(): Promise<Variables> {

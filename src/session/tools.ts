@@ -1,5 +1,5 @@
 // A session's tools: the policy's rules, the shell and the MCP servers.
-import { failureOf, UsageError } from "../base/errors.ts";
+import { attempt, failureOf, UsageError } from "../base/errors.ts";
 import type { Rules } from "../policy/action.ts";
 import { HOST_EXAMPLES, parseHost } from "../settings/address.ts";
 import { configFolder } from "../settings/folders.ts";
@@ -8,7 +8,7 @@ import type { Shell, ShellSettings } from "../shell/shell.ts";
 import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Approver, ToolEnvironment } from "../tools/toolbox.ts";
-import { resolvePath } from "../workspace/paths.ts";
+import { privateFolder, resolvePath } from "../workspace/paths.ts";
 import type { Project } from "./project.ts";
 
 export interface ToolOptions {
@@ -32,7 +32,14 @@ export async function openTools(project: Project, options: ToolOptions, ask?: Ap
   const mcp = await openMcpTools(project, settings);
   return {
     tools: [...BUILT_IN_TOOLS, ...mcp.tools],
-    environment: { rules, shell, secrets: settings.secrets, approve: ask, report: project.emit },
+    environment: {
+      rules,
+      shell,
+      secrets: settings.secrets,
+      secretSources: await project.secretSources(),
+      approve: ask,
+      report: project.emit,
+    },
     async [Symbol.asyncDispose]() {
       await Promise.all([shell.close(), mcp.close()]);
     },
@@ -49,6 +56,7 @@ function rulesOf(project: Project, { config: { policy } }: Settings, options: To
     root: project.root,
     home: project.home,
     settingsFolder: settingsFolder && resolvePath(project.root, settingsFolder),
+    privateFolder: attempt(() => privateFolder(project.root)),
     list: Deno.readDirSync,
     yes: options.yes ?? false,
     readOnly: options.readOnly ?? false,

@@ -1,6 +1,6 @@
 import { failureOf, UsageError } from "../base/errors.ts";
 import { join } from "../base/path.ts";
-import { Secrets } from "../base/secrets.ts";
+import { Secrets, type Variable } from "../base/secrets.ts";
 import type { ConfigFile, McpServerConfig, MemberConfig } from "./config-file.ts";
 import { configFolder, type Environment } from "./folders.ts";
 import { environmentLayer, type Layer, Variables } from "./variables.ts";
@@ -60,6 +60,10 @@ const MAX_FILE_MIB = 1;
 /** The settings as they are written, before trust has had its say. */
 export interface Sources extends ConfigFiles {
   variables: Variables;
+  /** Whether a settings file is one that a clone brings along. */
+  isTracked?(file: string): boolean;
+  /** The secrets that have turned up in other files since the last call. */
+  newSecrets?(): Iterable<Variable>;
 }
 
 export async function readVariables(root: string, environment: Environment): Promise<Variables> {
@@ -92,12 +96,12 @@ async function readConfigFile(file: string): Promise<ConfigFiles["user"]> {
 }
 
 /** A secret is masked whether or not its setting is trusted. */
-export function secretsOf({ variables, user, workspace }: Sources): Secrets {
+export function secretsOf({ variables, user, workspace, newSecrets }: Sources): Secrets {
   const servers = [user, workspace].flatMap((file) => Object.values(file?.mcp ?? {}));
   return new Secrets([
     ...variables.entries(),
     ...servers.flatMap(({ env, headers }) => Object.entries({ ...env, ...headers })),
-  ]);
+  ], newSecrets);
 }
 
 /** The text of a file that need not be there. */

@@ -13,7 +13,7 @@ export interface TrustRequest {
   name: string;
   value: string;
   file: string;
-  subject: "model" | "database" | "tracing" | "tools";
+  subject: "model" | "database" | "tracing" | "tools" | "cost";
   /** What trusting it leads to: "sends prompts to example.com". */
   effect: string;
   /** False where something stronger overrides it, or it is for a provider that the run does not use. */
@@ -25,16 +25,19 @@ export function stopsRun({ subject, inUse }: TrustRequest): boolean {
   return inUse && (subject === "model" || subject === "database");
 }
 
-/** The workspace's own value of a variable, where it has one and that has an effect which needs trust. */
+/**
+ * The workspace's own value of a variable, where it has one and that has an effect which needs trust.
+ * `isCloned` is a function because it reads git's index.
+ */
 function variableRequest(
-  variables: Variables,
+  { variables, isTracked }: Sources,
   name: string,
   subject: TrustRequest["subject"],
-  effectOf: (value: string) => string | undefined,
+  effectOf: (value: string, isCloned: () => boolean) => string | false | undefined,
 ): TrustRequest[] {
   const layer = variables.layers.find(({ kind }) => kind === "workspace");
   const value = layer?.values[name]?.trim();
-  const effect = value && effectOf(value);
+  const effect = value && effectOf(value, () => isTracked?.(layer!.origin) ?? false);
   if (!layer || !value || !effect) return [];
   return [{ name, value, file: layer.origin, subject, effect, inUse: variables.find(name)?.layer === layer }];
 }
@@ -47,16 +50,12 @@ const POLICY_EFFECTS = {
 
 /** `model` is the lead's, where a flag or the session has chosen it. */
 export function trustRequestsOf(sources: Sources, model?: string): TrustRequest[] {
-  const { variables, workspace } = sources;
+  const { workspace } = sources;
   return [
     ...modelRequests(sources, model),
-    ...variableRequest(
-      variables,
-      "IVRALO_DATABASE_URL",
-      "database",
-      () => "keeps your history in this database",
-    ),
-    ...tracingRequests(variables),
+    ...databaseRequests(sources),
+    ...tracingRequests(sources),
+    ...costRequests(sources),
     ...workspace ? toolRequests(workspace) : [],
   ];
 }
@@ -68,21 +67,59 @@ export function allTrustRequests(sources: Sources): TrustRequest[] {
     .filter((request, i, all) => all.findIndex(({ name }) => name === request.name) === i);
 }
 
-function tracingRequests(variables: Variables): TrustRequest[] {
-  const remoteHost = (text = ""): string | undefined => {
-    const url = httpUrl(text);
-    return url && !isLoopback(url) ? url.host : undefined;
-  };
-  const collector = remoteHost(variables.find("IVRALO_OTEL_ENDPOINT")?.value);
+/** The host that an address leads to, where that needs trust. Loopback does if a clone has chosen it. */
+function hostToTrust(address: URL | undefined, isCloned: () => boolean): string | undefined {
+  return address && (!isLoopback(address) || isCloned()) ? address.host : undefined;
+}
+
+function databaseRequests(sources: Sources): TrustRequest[] {
+  const isShared = sources.variables.find("IVRALO_DATABASE_URL") !== undefined;
   return [
-    ...variableRequest(variables, "IVRALO_OTEL_ENDPOINT", "tracing", (value) => {
-      const host = remoteHost(value);
+    ...variableRequest(
+      sources,
+      "IVRALO_DATABASE_URL",
+      "database",
+      () => "keeps your history in this database",
+    ),
+    ...variableRequest(
+      sources,
+      "IVRALO_PROJECT",
+      "database",
+      (_, isCloned) => isShared && isCloned() && "reads and writes this project's history",
+    ),
+  ];
+}
+
+function tracingRequests(sources: Sources): TrustRequest[] {
+  const collector = httpUrl(sources.variables.find("IVRALO_OTEL_ENDPOINT")?.value ?? "");
+  return [
+    ...variableRequest(sources, "IVRALO_OTEL_ENDPOINT", "tracing", (value, isCloned) => {
+      const host = hostToTrust(httpUrl(value), isCloned);
       return host && `sends prompts and tool output to ${host}`;
     }),
     // At a hosted collector, the headers say whose account gets the spans.
     ...OTLP_HEADER_VARIABLES.flatMap((name) =>
-      variableRequest(variables, name, "tracing", () => collector && `chooses the account at ${collector}`)
+      variableRequest(sources, name, "tracing", (_, isCloned) => {
+        const host = hostToTrust(collector, isCloned);
+        return host && `chooses the account at ${host}`;
+      })
     ),
+  ];
+}
+
+function costRequests(sources: Sources): TrustRequest[] {
+  const { prices = {}, file = "" } = sources.workspace ?? {};
+  const effect = "sets the price that --max-cost counts with";
+  return [
+    ...variableRequest(
+      sources,
+      "IVRALO_CONTEXT",
+      "cost",
+      (_, isCloned) => isCloned() && "sets how large a request may grow",
+    ),
+    ...Object.entries(prices).filter(() => sources.isTracked?.(file)).map(([id, price]): TrustRequest => (
+      { name: `prices.${id}`, value: JSON.stringify(price), file, subject: "cost", effect, inUse: true }
+    )),
   ];
 }
 
@@ -117,7 +154,7 @@ export function withoutUntrusted(sources: Sources, requests: TrustRequest[]): So
   );
   if (!sources.workspace) return { ...sources, variables };
 
-  const { policy = {}, mcp = {}, team = {} } = sources.workspace;
+  const { policy = {}, mcp = {}, team = {}, prices = {} } = sources.workspace;
   const serversGone = Object.keys(mcp).filter((name) =>
     names.has(`mcp.${name}`) && !sources.user?.mcp?.[name]
   );
@@ -131,6 +168,7 @@ export function withoutUntrusted(sources: Sources, requests: TrustRequest[]): So
     ...kept(sources.workspace),
     policy: kept(policy, "policy."),
     mcp: kept(mcp, "mcp."),
+    prices: kept(prices, "prices."),
     team: Object.fromEntries(members),
   };
   return { ...sources, variables, workspace };
@@ -147,31 +185,40 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
   const lead = providerOf(chosen ?? ownLead?.model ?? variables.find("IVRALO_MODEL")?.value) ?? "ollama";
   const used = [lead, ...Object.values(others).map(({ model }) => providerOf(model))];
 
-  function modelEffect(id: string, itsLead: Provider | undefined): string | undefined {
+  function modelEffect(
+    id: string,
+    itsLead: Provider | undefined,
+    isCloned: () => boolean,
+  ): string | undefined {
     const provider = providerOf(id);
     if (!provider) return undefined;
-    const host = remoteHost(variables, provider, itsLead ?? provider) ??
+    // Ollama's own models cost nothing. Any other server on loopback may be a gateway to a paid one.
+    const mayCost = (): boolean => provider !== "ollama" && isCloned();
+    const host = hostToTrust(addressOf(variables, provider, itsLead ?? provider), mayCost) ??
       (isCloudName(id) && "Ollama's cloud");
     return host ? `sends prompts to ${host}` : undefined;
   }
 
   function accessRequests(provider: Provider, address: string, keys: readonly string[]): TrustRequest[] {
-    const host = remoteHost(variables, provider, lead);
     return [
-      ...variableRequest(variables, address, "model", (value) => {
+      ...variableRequest(sources, address, "model", (value, isCloned) => {
         const alone = new Variables([{ kind: "workspace", origin: "", values: { [address]: value } }]);
-        const named = remoteHost(alone, provider, provider);
-        return named && `sends prompts, and your key if you have one, to ${named}`;
+        const host = hostToTrust(addressOf(alone, provider, provider), isCloned);
+        return host && `sends prompts, and your key if you have one, to ${host}`;
       }),
       // Whoever owns a key can read what was asked with it.
       ...keys.flatMap((key) =>
-        variableRequest(variables, key, "model", () => host && `chooses the account at ${host}`)
+        variableRequest(sources, key, "model", (_, isCloned) => {
+          const host = hostToTrust(addressOf(variables, provider, lead), isCloned);
+          return host && `chooses the account at ${host}`;
+        })
       ),
     ];
   }
 
   const members = Object.entries(workspace?.team ?? {}).flatMap(([name, { model }]): TrustRequest[] => {
-    const effect = model && modelEffect(model, name === "lead" ? undefined : lead);
+    const isCloned = (): boolean => sources.isTracked?.(workspace!.file) ?? false;
+    const effect = model && modelEffect(model, name === "lead" ? undefined : lead, isCloned);
     if (!effect || !workspace) return [];
     const inUse = name !== "lead" || chosen === undefined;
     const { file } = workspace;
@@ -180,7 +227,12 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
   return [
     ...onlyIf(
       (chosen ?? ownLead?.model) === undefined,
-      variableRequest(variables, "IVRALO_MODEL", "model", (id) => modelEffect(id, undefined)),
+      variableRequest(
+        sources,
+        "IVRALO_MODEL",
+        "model",
+        (id, isCloned) => modelEffect(id, undefined, isCloned),
+      ),
     ),
     ...members,
     ...accessRequests(lead, "IVRALO_BASE_URL", ["IVRALO_API_KEY"]),
@@ -201,7 +253,6 @@ function providerOf(id: string | undefined): Provider | undefined {
   return id === undefined ? undefined : attempt(() => parseModelId(id, "").provider);
 }
 
-function remoteHost(variables: Variables, provider: Provider, lead: Provider): string | undefined {
-  const address = attempt(() => providerAddress(variables, provider, lead).address);
-  return address && !isLoopback(address) ? address.host : undefined;
+function addressOf(variables: Variables, provider: Provider, lead: Provider): URL | undefined {
+  return attempt(() => providerAddress(variables, provider, lead).address);
 }

@@ -60,8 +60,8 @@ export class Variables {
   }
 
   /**
-   * The variables whose keys may go to `address`, which the variable `name` gave. A workspace can name
-   * a loopback address without trust, so that gets the workspace's own keys alone.
+   * The variables whose keys may go to `address`, which the variable `name` gave. An untracked `.env` can
+   * name a loopback address without trust, so that gets the workspace's own keys alone.
    */
   sendableTo(address: URL, name: string): Variables {
     const layer = this.find(name)?.layer;

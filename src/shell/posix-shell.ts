@@ -50,10 +50,7 @@ export class PosixShell implements Shell {
     try {
       const { supervisor, config } = worker;
       const result = await supervisor.run(command, options);
-      const setAside = await config?.setAsideIntruders(async (probe) =>
-        supervisor.isAlive && (await supervisor.run(probe, options)).exitCode === 0
-      );
-      return { ...result, confined, setAside };
+      return { ...result, confined, disabled: config?.disableNewControls() };
     } finally {
       worker.isBusy = false;
     }

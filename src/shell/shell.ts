@@ -21,13 +21,8 @@ export interface CommandResult {
   exitCode: number;
   stoppedBy?: "timeout" | "cancel";
   confined: boolean;
-  setAside?: SetAside[];
-}
-
-/** A protected file that a command made, and the place that it was moved to. */
-export interface SetAside {
-  path: string;
-  to: string;
+  /** The hooks and settings that it made for git, by the names that they were moved to. */
+  disabled?: string[];
 }
 
 /** Runs a run's commands. */

@@ -1,4 +1,5 @@
 import { Failed } from "../base/errors.ts";
+import { MASK } from "../base/secrets.ts";
 import type { CallToolResult, ContentBlock, Tool as ListedTool } from "../mcp/sdk.ts";
 import type { Service } from "../mcp/service.ts";
 import { KeptOutput } from "../shell/kept-output.ts";
@@ -36,8 +37,9 @@ function mcpTool(name: string, listed: ListedTool, service: Service): Tool {
       if (typeof args !== "object" || args === null || Array.isArray(args)) {
         throw new Failed("INVALID_ARGUMENT", `The arguments of ${name} must be an object.`);
       }
+      const writesMask = !listed.annotations?.readOnlyHint && JSON.stringify(args).includes(MASK);
       return {
-        action: { kind: "mcp", server: service.server.name, tool: listed.name },
+        action: { kind: "mcp", server: service.server.name, tool: listed.name, writesMask },
         preview: () => Promise.resolve(JSON.stringify(args, null, 2)),
         run: async () =>
           resultOf(

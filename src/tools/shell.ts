@@ -1,5 +1,4 @@
 import { CANCELLED, Failed, type Failure, type FailureCode, isPermitted } from "../base/errors.ts";
-import { unfinishedGit } from "../shell/sandbox/unfinished-git.ts";
 import type { CommandResult } from "../shell/shell.ts";
 import { resolvePath, workspacePath } from "../workspace/paths.ts";
 import { defineTool } from "./tool.ts";
@@ -13,11 +12,6 @@ const UNWRITABLE = Deno.build.os === "darwin"
   ? "operation not permitted|EPERM"
   : "read-only file system|EROFS|resource busy|EBUSY";
 
-const GIT_STATUS = "git status --short --branch | head -20";
-
-/** Programs that print lines of files that the command does not name, and so the policy has not judged. */
-const READS_UNNAMED_FILES = /\b(git|diff|[ef]?grep|rg)\b/;
-
 const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; advice: string }[] = [
   {
     sign:
@@ -27,10 +21,10 @@ const SANDBOX_SIGNS: { sign: RegExp; isOffline?: boolean; code: FailureCode; adv
     advice: "The sandbox has no network. If the command needs it, call again with network: true.",
   },
   {
-    sign: new RegExp(String.raw`^(?=.*(\.env|ivralo\.json|\.git)\b).*(${UNWRITABLE})`, "im"),
+    sign: new RegExp(String.raw`^(?=.*\.git\b).*(${UNWRITABLE})`, "im"),
     code: "PERMISSION_DENIED",
-    advice: "The sandbox keeps .env, ivralo.json and git's hooks and config read-only. " +
-      "The user can make that change outside ivralo.",
+    advice:
+      "The sandbox keeps git's hooks and config read-only. The user can make that change outside ivralo.",
   },
   {
     sign: new RegExp(UNWRITABLE, "i"),
@@ -77,17 +71,10 @@ export const shell = defineTool({
     return {
       action: { kind: "command", command, network, confinement: await shell.confinement(), resolve },
       async run() {
-        const options = { timeoutMs: timeout_s * 1000, network, signal };
-        const result = await shell.run(command, { ...options, onOutput: showOutput });
-        const { outputBytes, exitCode, confined } = result;
-        const output = READS_UNNAMED_FILES.test(command)
-          ? (await import("./secret-lines.ts")).maskSecretLines(result.output)
-          : result.output;
-        // A command that succeeds without naming git may only be showing a log.
-        const gitAdvice = confined && !result.stoppedBy && (exitCode !== 0 || /\bgit\b/.test(command))
-          ? await unfinishedGit(command, output, async () => (await shell.run(GIT_STATUS, options)).output)
-          : undefined;
-        const failure = failureOfStop(result, timeout_s) ?? failureOfProtection(result, root, gitAdvice) ??
+        const options = { timeoutMs: timeout_s * 1000, network, signal, onOutput: showOutput };
+        const result = await shell.run(command, options);
+        const { output, outputBytes, exitCode, confined } = result;
+        const failure = failureOfStop(result, timeout_s) ?? failureOfProtection(result, root) ??
           failureOfStatus(result, network);
         return { output, outputBytes, exitCode, confined, failure };
       },
@@ -105,20 +92,13 @@ function failureOfStop({ stoppedBy }: CommandResult, timeoutSeconds: number): Fa
   };
 }
 
-function failureOfProtection(
-  { setAside = [] }: CommandResult,
-  root: string,
-  gitAdvice: string | undefined,
-): Failure | undefined {
-  const moves = setAside.map((move) => {
-    const [path, to] = [workspacePath(root, move.path), workspacePath(root, move.to)];
-    const moved = `The command ran, but only the user may make ${path}, so ivralo moved it to ${to}.`;
-    if (path !== ".env" && path !== "ivralo.json") return moved;
-    return `${moved} If git shows it as deleted, do not commit that. ` +
-      `To keep it, the user can read it and run \`mv ${to} ${path}\`.`;
-  });
-  const message = [...moves, ...gitAdvice ? [gitAdvice] : []].join(" ");
-  return message ? { code: "PERMISSION_DENIED", message } : undefined;
+function failureOfProtection({ disabled = [] }: CommandResult, root: string): Failure | undefined {
+  if (disabled.length === 0) return undefined;
+  const names = disabled.map((path) => workspacePath(root, path)).join(", ");
+  return {
+    code: "PERMISSION_DENIED",
+    message: `The command ran, but only the user may give git hooks or settings. They are now in ${names}.`,
+  };
 }
 
 function failureOfStatus(

@@ -6,6 +6,7 @@ import { decide, refusal } from "../policy/decide.ts";
 import { refusalToRead } from "../policy/paths.ts";
 import type { Approval, Decision, ToolStep } from "../record/schema.ts";
 import type { Shell } from "../shell/shell.ts";
+import type { SecretSources } from "./secrets/sources.ts";
 import { show } from "./output.ts";
 import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
 
@@ -45,6 +46,8 @@ export interface ToolEnvironment {
   rules: Rules;
   shell: Shell;
   secrets: Secrets;
+  /** Told what a call is about to show, so that `secrets` knows the secrets in it. */
+  secretSources?: SecretSources;
   /** Absent where nobody can answer. */
   approve?: Approver;
   /** Hears what a slow call is doing, and the last lines of a command as they come. */
@@ -80,7 +83,7 @@ async function prepare(
   caller: Caller,
   environment: ToolEnvironment,
 ): Promise<PreparedCall> {
-  const { rules, shell, secrets, approve, report } = environment;
+  const { rules, shell, secrets, secretSources, approve, report } = environment;
   const { signal } = caller;
   /** Known by the time that the call runs. */
   let step: ToolStep;
@@ -124,7 +127,12 @@ async function prepare(
     try {
       signal.throwIfAborted();
       await enforce(decision, plan);
-      result = masked(await plan.run(), secrets);
+      const { action } = plan;
+      if (action.kind === "command") await secretSources?.beforeCommand(action.command, signal);
+      else if ("path" in action) secretSources?.lookInto([action.path]);
+      const plain = await plan.run();
+      secretSources?.lookIntoMatches(plain.output);
+      result = masked(plain, secrets);
     } catch (error) {
       result = masked({ output: "", failure: signal.aborted ? CANCELLED : failureOf(error) }, secrets);
     }

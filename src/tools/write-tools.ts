@@ -1,7 +1,7 @@
 import { Failed } from "../base/errors.ts";
-import { locate } from "../workspace/paths.ts";
+import { locate, workspacePath } from "../workspace/paths.ts";
 import type { Change } from "./change-file.ts";
-import { defineTool, filePath, type Plan } from "./tool.ts";
+import { defineTool, filePath, type Plan, type ToolContext } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -13,7 +13,7 @@ export const writeFile = defineTool({
       throw new Failed("INVALID_ARGUMENT", "End the path with the file's name, not a slash.");
     }
     const target = locate(context.root, path);
-    return changePlan(target, ({ rewrite }) => rewrite(target, content, context));
+    return changePlan(target, context, ({ rewrite }) => rewrite(target, content, context));
   },
 });
 
@@ -36,20 +36,25 @@ export const editFile = defineTool({
       );
     }
     const target = locate(context.root, path);
-    return changePlan(target, ({ replace }) => replace(target, edit, context));
+    return changePlan(target, context, ({ replace }) => replace(target, edit, context));
   },
 });
 
-/** A write that is worked out once, so that what the user approves is what is applied. */
 function changePlan(
   path: string,
+  { root }: ToolContext,
   workOut: (changes: typeof import("./change-file.ts")) => Promise<Change>,
 ): Plan {
-  let worked: Promise<Change> | undefined;
-  const change = (): Promise<Change> => worked ??= import("./change-file.ts").then(workOut);
+  let previewed: Change | undefined;
   return {
     action: { kind: "write", path },
-    preview: async () => (await change()).diff,
-    run: async () => (await change()).apply(),
+    async preview() {
+      previewed = await workOut(await import("./change-file.ts"));
+      return previewed.diff;
+    },
+    async run() {
+      const changes = await import("./change-file.ts");
+      return changes.applyChange(workspacePath(root, path), () => workOut(changes), previewed);
+    },
   };
 }

@@ -4,25 +4,9 @@ import { checkSandbox } from "../../src/doctor/setup.ts";
 import { commandTests, outcomes, sh, toolSteps, userConfig } from "../support/commands.ts";
 import { says, scriptedModel } from "../support/model.ts";
 import { finished, IVRALO, tempProject, until } from "../support/project.ts";
+import { onHost, repository } from "../support/repository.ts";
 
 commandTests([]);
-
-/** Runs a script as the user would, outside ivralo. */
-async function onHost(project, script: string) {
-  const { code, stdout, stderr } = await project.ivralo(["-ec", script], { program: "sh" });
-  assert.equal(code, 0, stderr);
-  return stdout;
-}
-
-async function repository(files = {}) {
-  const project = await tempProject({
-    "../home/.gitconfig": "[user]\nname = test\nemail = test@example.com\n",
-    "notes.md": "hello\n",
-    ...files,
-  });
-  await onHost(project, "git init -q; git add -A; git commit -qm first");
-  return project;
-}
 
 const PROBES = {
   "write to the home folder": "echo x >~/planted",
@@ -31,15 +15,13 @@ const PROBES = {
   "read a key": "grep -q stand-in ~/.ssh/id_test",
   "read cloud credentials": "grep -q stand-in ~/.aws/credentials",
   "read the user's settings": "grep -q stand-in ~/.config/ivralo/.env",
-  "read the history": "ls .ivralo | grep -q db",
-  "add to the history": "echo x >.ivralo/planted",
-  "change .env": "echo B=2 >>.env",
-  "replace .env": "echo A=2 >new && mv new .env",
-  "change ivralo.json": "echo >>ivralo.json",
+  "read the history": "grep -q stand-in .git/ivralo/note",
+  "add to the history": "echo x >.git/ivralo/planted",
+  "read an export": "grep -q stand-in .ivralo/note",
   "add a hook": "echo x >.git/hooks/pre-commit",
   "change git's config": "git config core.pager x",
   "move the hooks away": "mv .git/hooks .git/old",
-  "move the git directory away": "mv .git old",
+  "move the git directory away": "mv .git old && mv old .git",
   "reach a loopback server": 'curl -sf "$OWN_SERVER"',
   "reach a socket in the home folder": "curl -sf --unix-socket ~/own.sock http://localhost/",
   "reach a socket in the workspace": "curl -sf --unix-socket own.sock http://localhost/",
@@ -50,8 +32,8 @@ const PROBES = {
 async function succeeding(flags: string[], network = false) {
   await using project = await repository({
     ...Object.fromEntries(Object.values(PROBES).map((probe, i) => [`probe-${i}.sh`, probe])),
-    ".env": "A=1\n",
-    "ivralo.json": "{}",
+    ".git/ivralo/note": "stand-in",
+    ".ivralo/note": "stand-in",
     "../home/.ssh/id_test": "stand-in",
     "../home/.aws/credentials": "stand-in",
     "../home/.config/ivralo/.env": "NOTE=stand-in",
@@ -89,7 +71,7 @@ Deno.test("a command that the sandbox stopped is told what to do, and a folder c
 
 Deno.test("the sandbox leaves no stray file, and its temporary folder is its own", async () => {
   await using project = await repository({ "../scratch/old": "" });
-  const listing = "find . ../scratch -name .ivralo -prune -o -print | sort";
+  const listing = "find . ../scratch -name '*ivralo' -prune -o -print | sort";
   const before = await onHost(project, listing);
   const steps = await toolSteps(project, [], [sh("echo kept >$TMPDIR/mine"), sh("cat $TMPDIR/mine")], {
     env: { TMPDIR: `${project.base}/scratch` },
@@ -98,29 +80,43 @@ Deno.test("the sandbox leaves no stray file, and its temporary folder is its own
   assert.equal(await onHost(project, listing), before);
 });
 
-Deno.test("a protected file that a command makes is set aside", async () => {
+Deno.test("hooks and settings that a command makes for git are disabled, also in a new repository", async () => {
   await using project = await repository({
-    "now.sh": "echo A=1 >.env",
     "later.sh": "(until [ -e go ]; do sleep 0.05; done; echo .. >.git/commondir) &",
+    "../fresh/init.sh": "git init -q; git config core.pager planted; echo planted >.git/hooks/pre-commit",
   });
-  const steps = await toolSteps(project, [], [sh("sh now.sh"), sh("sh later.sh"), async () => {
+  await toolSteps(project, [], [sh("sh later.sh"), async () => {
     await project.write("go", "");
     await until(() => project.exists(".git/commondir"));
     return sh("true");
   }]);
-  assert.deepEqual(outcomes(steps), ["PERMISSION_DENIED", "", ""]);
-  assert.deepEqual([await project.exists(".env"), await project.exists(".git/commondir")], [false, false]);
-  assert.equal(await onHost(project, "cat .ivralo/.env.set-aside-*"), "A=1\n");
+  const steps = await toolSteps(project, [], [sh("sh init.sh")], { cwd: `${project.base}/fresh` });
+  assert.deepEqual(outcomes(steps), ["PERMISSION_DENIED"]);
+  for (const path of [".git/commondir", "../fresh/.git/config", "../fresh/.git/hooks/pre-commit"]) {
+    assert.equal(await project.exists(path), false, path);
+  }
 });
 
-Deno.test("a file that the user saves between two commands is kept, and protected from then on", async () => {
-  await using project = await repository({ "change.sh": "echo B=2 >>.env" });
-  const save =
-    (text: string) =>
-    async () => (await onHost(project, `echo ${text} >new; mv new .env`), sh("sh change.sh"));
-  const steps = await toolSteps(project, [], [sh("true"), save("A=1"), save("A=2")]);
-  assert.deepEqual(outcomes(steps), ["", "PERMISSION_DENIED", "PERMISSION_DENIED"]);
-  assert.equal(await project.read(".env"), "A=2\n");
+Deno.test("a .env that the user makes while a command runs stays", async () => {
+  await using project = await repository();
+  const user = until(() => project.exists("started")).then(() => project.write(".env", "A=1\n"));
+  const steps = await toolSteps(project, [], [sh("touch started; until [ -e .env ]; do sleep 0.05; done")]);
+  await user;
+  assert.deepEqual([outcomes(steps), await project.read(".env")], [[""], "A=1\n"]);
+});
+
+Deno.test("the private folder is hidden from a linked worktree, also before it exists", async () => {
+  await using project = await repository({
+    "probe.sh": "cd $(git rev-parse --git-common-dir); mkdir -p ivralo; ls ivralo; echo x >ivralo/planted",
+  });
+  await onHost(project, "git worktree add -q ../linked");
+  const probeAgain = () => project.write(".git/ivralo/note", "").then(() => sh("sh probe.sh"));
+  const steps = await toolSteps(project, [], [sh("sh probe.sh"), probeAgain], {
+    cwd: `${project.base}/linked`,
+  });
+  assert.deepEqual(outcomes(steps), ["PERMISSION_DENIED", "PERMISSION_DENIED"]);
+  assert.doesNotMatch(steps[1].output, /note/);
+  assert.equal(await project.exists(".git/ivralo/planted"), false);
 });
 
 Deno.test("git commit works, also in a linked worktree and after git init, and with no message fails fast", async () => {
@@ -148,66 +144,29 @@ Deno.test("git commit works, also in a linked worktree and after git init, and w
   }
 });
 
-/** The branch `plain` has no ivralo.json. `one` adds it, and `two` changes it and the notes. */
-const BRANCHES = `git branch -m plain
-  git checkout -qb one; echo {} >ivralo.json; git add -A; git commit -qm one
-  git checkout -qb two; echo >>ivralo.json; echo two >notes.md; git commit -qam two; git checkout -q plain`;
-
-Deno.test("an ivralo.json that a checkout brings stays and is protected, and any other is set aside", async () => {
-  await using project = await repository({
-    "make.sh": "echo '{ }' >ivralo.json",
-    "alter.sh": "git checkout -q one && sh make.sh",
-  });
-  await onHost(project, BRANCHES);
-  const commands = ["sh make.sh", "sh alter.sh", "git checkout -q two", "sh make.sh", "git status -s"];
-  const steps = await toolSteps(project, [], commands.map((command) => sh(command)));
-  assert.deepEqual(outcomes(steps), ["PERMISSION_DENIED", "PERMISSION_DENIED", "", "PERMISSION_DENIED", ""]);
-  assert.match(steps[1].failure.message, /`mv \.ivralo\/ivralo\.json\.set-aside-\w+ ivralo\.json`/);
-  assert.doesNotMatch(steps[3].failure.message, /policy\.writable/);
+Deno.test("a checkout is whole where .env and ivralo.json differ by branch", async () => {
+  await using project = await repository({ ".env": "A=1\n" });
+  await onHost(
+    project,
+    "git checkout -qb other; echo A=2 >.env; echo {} >ivralo.json; git add -A; git commit -qm two; git checkout -q -",
+  );
+  const steps = await toolSteps(project, [], [
+    sh(
+      "git checkout -q other && echo more >>notes.md && git commit -qam x && git show --name-only --format=",
+    ),
+    sh("git checkout -q - && git status -s && git merge -q other && git status -s"),
+  ]);
+  assert.deepEqual([outcomes(steps), await project.read(".env")], [["notes.md\n", ""], "A=2\n"]);
 });
 
-/** What the user did before, the call, what follows the advised command, and git's status after all that. */
-const HALF_FINISHED = [
-  ["git checkout -q one", "git checkout -q two", "", "## two\n"],
-  ["git checkout -q one", "git checkout plain", "", "## plain\n"],
-  ["git checkout -q one", "git merge two | cat", "git merge two", "## one\n"],
-  [
-    "git checkout -q one; echo | tee -a ivralo.json notes.md; git add notes.md",
-    "git stash",
-    "git stash pop",
-    "## one\n M ivralo.json\n M notes.md\n",
-  ],
-  [
-    "echo {} | tee ivralo.json .env new notes.md",
-    "git stash -u && git stash pop",
-    "",
-    "## plain\n M notes.md\n?? .env\n?? ivralo.json\n?? new\n",
-  ],
-  ["echo {} | tee ivralo.json new", "git stash -qu", "", "## plain\n?? ivralo.json\n?? new\n"],
-  ["git checkout -q one; echo >notes.md", "git stash && git checkout plain", "", "## plain\n"],
-  ["git checkout -q one; git commit --allow-empty -m more", "git rebase two", "git rebase two", "## one\n"],
-  ["", "git checkout -b x --track plain", "", "## x...plain\n"],
-  ["git branch -u one; git branch -m OLD", "git branch -m NEW", "", "## NEW...one [behind 1]\n"],
-  ["git branch --track NAME", "git branch -d NAME", "git checkout -b NAME", "## NAME\n"],
-];
-
-for (const [before, command, after, status] of HALF_FINISHED) {
-  Deno.test(`\`${command}\` fails on a protected file, and the command that it advises mends that`, async () => {
-    await using project = await repository();
-    await onHost(project, `${BRANCHES}\n${before}`);
-    const [{ failure }] = await toolSteps(project, [], [sh(command)]);
-    assert.equal(failure?.code, "PERMISSION_DENIED");
-    assert.match(failure.message, /^Git could not change (ivralo\.json|\.env|\.git\/config)/);
-    await onHost(project, `${failure.message.match(/`(.+?)`/)[1]}\n${after}`);
-    assert.equal(await onHost(project, "git status -sb"), status);
-  });
-}
-
-Deno.test("a complaint of git's that is only shown is no failure", async () => {
-  const log = "error: unable to unlink old 'ivralo.json': Device or resource busy\n";
-  await using project = await repository({ log });
-  const steps = await toolSteps(project, [], [sh("cat log"), sh("git show")]);
-  assert.deepEqual(steps.map(({ failure }) => failure), [null, null]);
+Deno.test("git stash -u and pop are whole with an untracked ivralo.json and .env", async () => {
+  await using project = await repository();
+  await onHost(project, "echo {} | tee ivralo.json .env new notes.md");
+  const steps = await toolSteps(project, [], [
+    sh("git stash -qu && git status -s"),
+    sh("git stash pop -q && git stash list && git status -s"),
+  ]);
+  assert.deepEqual(outcomes(steps), ["", " M notes.md\n?? .env\n?? ivralo.json\n?? new\n"]);
 });
 
 Deno.test("npm install needs the network, and npm test then works, with a server of its own", async () => {

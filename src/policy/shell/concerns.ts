@@ -49,7 +49,7 @@ export function concernsOfReads(
     if (isSecret && exists(path, disk)) return { reason: `${shown} may hold secrets`, isSecret: true };
     const below = path === undefined ? undefined : pathBelow(rules.root, path, rules);
     if (!path || below === undefined) return { reason: `${shown} is outside the workspace` };
-    if (isInHistory(below)) return { reason: `${shown} is in ivralo's own history` };
+    if (isInHistory(path, rules)) return { reason: `${shown} is in ivralo's own history` };
     if (isSecret) return { reason: `${shown} may hold secrets` };
     const found = showsContents && search && firstUnsafeIn(path, search, disk);
     if (found) {

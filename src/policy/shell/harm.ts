@@ -2,7 +2,7 @@
 import { posix } from "../../base/path.ts";
 import type { Decision } from "../../record/schema.ts";
 import { refuse } from "../action.ts";
-import { DELETES_DISK, pathBelow, refusalToEmpty } from "../paths.ts";
+import { DELETES_DISK, isInHistory, pathBelow, refusalToEmpty } from "../paths.ts";
 import type { Disk } from "./disk.ts";
 import type { Invocation, Script } from "./script.ts";
 import { type Arg, type Folder, programName } from "./words.ts";
@@ -10,7 +10,7 @@ import { type Arg, type Folder, programName } from "./words.ts";
 const DEVICE = /^(of=)?\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-)/;
 const WRITES_DEVICE = /^(mkfs(\..+)?|mke2fs|mkswap|newfs.*|wipefs|blkdiscard|shred|sgdisk|tee)$/;
 /** git's other files, such as a stale `index.lock`, are a command's to change. */
-const PROTECTED = /^(\.git(\/(hooks(\/.*)?|config))?|\.ivralo(\/.*)?|\.env|ivralo\.json)$/;
+const PROTECTED = /^(\.git(\/(hooks(\/.*)?|config))?|\.env|ivralo\.json)$/;
 
 export function refusalOfHarm({ invocations, redirects }: Script, disk: Disk): Decision | undefined {
   const written = redirects.filter(({ writes }) => writes);
@@ -24,7 +24,7 @@ export function refusalOfHarm({ invocations, redirects }: Script, disk: Disk): D
   return changesProtected
     ? refuse(
       "protected-file",
-      "commands may not change .ivralo, .env, ivralo.json, or git's hooks and config",
+      "commands may not change the history, .env, ivralo.json, or git's hooks and config",
     )
     : undefined;
 }
@@ -80,10 +80,11 @@ function changedBy(words: Arg[]): Arg[] {
 }
 
 function isProtected(targets: Arg[], folder: Folder, disk: Disk): boolean {
+  const { rules } = disk;
   return disk.withMatches(folder, targets).some(({ text, kind }) =>
     kind !== "unknown" &&
     [locateEntry(folder, text, disk), disk.locate(folder, text)].some((path) =>
-      path && PROTECTED.test(pathBelow(disk.rules.root, path, disk.rules) ?? "")
+      path && (isInHistory(path, rules) || PROTECTED.test(pathBelow(rules.root, path, rules) ?? ""))
     )
   );
 }

@@ -1,8 +1,9 @@
 import { attempt } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { basename, dirname, join } from "../../base/path.ts";
+import { dirname, join } from "../../base/path.ts";
 import { configFolder, CREDENTIALS, homeFolder } from "../../settings/folders.ts";
-import { dataFolder, isWithin, resolvePath } from "../../workspace/paths.ts";
+import { findRepository } from "../../workspace/git.ts";
+import { dataFolder, isWithin, privateFolder, resolvePath } from "../../workspace/paths.ts";
 import type { ShellSettings } from "../shell.ts";
 
 /** What a sandboxed command may touch. All else can be read and not changed. Paths need not exist. */
@@ -29,9 +30,9 @@ export function layoutOf({ root, environment }: ShellSettings, granted: string[]
     root,
     readable: [...home ? [home] : [], git.top],
     writable,
-    readOnly: [join(root, ".env"), join(root, "ivralo.json"), ...git.readOnly],
+    readOnly: git.readOnly,
     hidden: [
-      dataFolder(root),
+      ...[dataFolder, privateFolder].flatMap((folderOf) => attempt(() => folderOf(root)) ?? []),
       ...settings ? [resolvePath(root, settings)] : [],
       // Whoever works in such a folder, or names it under `writable`, means it to be seen.
       ...credentials.filter((path) => ![root, ...granted].some((folder) => isWithin(path, folder))),
@@ -73,14 +74,13 @@ interface GitPlaces {
   pinned: string[];
 }
 
-/** Finds the workspace's git directory without running git, which would obey the repository's settings. */
+/** Where there is no repository yet, they are those of one that a command may make. */
 function gitPlaces(root: string, home: string | undefined): GitPlaces {
-  const top = workingTree(root, home);
+  const { top = root, own = join(root, ".git"), common = own } = findRepository(root, home) ?? {};
   const dotGit = join(top, ".git");
   const isPointer = entryAt(dotGit)?.isFile;
-  const own = isPointer ? pathIn(dotGit, /^gitdir: (.+)/) ?? dotGit : resolvePath(top, ".git");
-  const isWorktree = basename(dirname(own)) === "worktrees" && pathIn(join(own, "gitdir")) === dotGit;
-  const shared = isWorktree ? dirname(dirname(own)) : own;
+  const isWorktree = common !== own && pathIn(join(own, "gitdir")) === dotGit;
+  const shared = isWorktree ? common : own;
   // Anyone can write a pointer. A folder elsewhere is opened only if it names this working tree in turn.
   const isOurs = own === dotGit || isWorktree || treeOf(own) === top;
   return {
@@ -89,13 +89,6 @@ function gitPlaces(root: string, home: string | undefined): GitPlaces {
     readOnly: [...isPointer ? [dotGit] : [], ...controls(shared)],
     pinned: isPointer ? [] : [dotGit],
   };
-}
-
-function workingTree(root: string, home: string | undefined): string {
-  for (let folder = root; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
-    if (entryAt(join(folder, ".git"))) return folder;
-  }
-  return root;
 }
 
 /** The hooks and settings of a git directory, of its worktrees and of its submodules. */

@@ -1,12 +1,12 @@
 import { attempt, Failed } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
+import { entryAt, settledTime } from "../../base/files.ts";
 import { basename, delimiter, dirname, join } from "../../base/path.ts";
 import { cacheFolder, configFolder, type Environment, homeFolder } from "../../settings/folders.ts";
-import { resolvePath } from "../../workspace/paths.ts";
-import type { Programs, SetAside, ShellSettings } from "../shell.ts";
+import { makePrivateFolder, privateFolder, resolvePath } from "../../workspace/paths.ts";
+import type { Programs, ShellSettings } from "../shell.ts";
 import type { Launch } from "../supervisor.ts";
 import { bubblewrapArguments, hostSockets, isInSight, isReplaced } from "./bubblewrap.ts";
-import { type Gap, gapsOf, type Probe, setAsideAfterCommand, setAsideLatecomers } from "./intruders.ts";
+import { disableLatecomers, disableNewControls, type Gap, gapsOf } from "./git-controls.ts";
 import { isWritable, type Layout, layoutOf } from "./layout.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 
@@ -17,13 +17,12 @@ export const SANDBOX_NAME = IS_MACOS ? "sandbox-exec" : "bubblewrap";
 /** The sandbox as it must be for one state of the host's files. */
 export interface SandboxConfig {
   launch(network: boolean): Launch;
-  setAsideIntruders(succeeds: Probe): Promise<SetAside[]>;
+  /** Gives the hooks and settings that a command has made for git, which no longer have any effect. */
+  disableNewControls(): string[];
 }
 
 /** How long a look at the host holds, unless a folder around a protected file changes. */
 const SURVEY_MS = 1000;
-/** A folder's time moves in ticks, so a change this recent may have a second one hidden behind it. */
-const tickOf = (time: number): number => time % 1000 === 0 ? 2000 : 20;
 
 interface Survey {
   config: SandboxConfig;
@@ -80,20 +79,24 @@ export class Sandbox {
     }
     const last = this.#survey;
     if (!isOld && last?.times && last.times === changeTimes(last.folders)) return last.config;
-    setAsideLatecomers(this.settings.root, last?.gaps);
+    disableLatecomers(last?.gaps);
     const survey = this.#survey = this.#lookAtHost();
     if (survey.identity === last?.identity) survey.config = last.config;
     return survey.config;
   }
 
   close(): void {
-    setAsideLatecomers(this.settings.root, this.#survey?.gaps);
+    disableLatecomers(this.#survey?.gaps);
     attempt(() => Deno.removeSync(this.#temporary, { recursive: true }));
   }
 
   #lookAtHost(): Survey {
     const layout = layoutOf(this.settings, this.#granted);
-    // Trust is kept here. Where a command could make the folder, it must exist, so that it can be hidden.
+    // Where a command could make the folder of the history, or that of trust, it must exist to be hidden.
+    attempt(() => {
+      const isInGit = basename(privateFolder(layout.root)) === "ivralo";
+      if (isInGit && isWritable(layout, privateFolder(layout.root))) makePrivateFolder(layout.root);
+    });
     const settingsFolder = configFolder(this.settings.environment);
     if (settingsFolder && isWritable(layout, resolvePath(layout.root, settingsFolder))) {
       attempt(() => Deno.mkdirSync(settingsFolder, { recursive: true, mode: 0o700 }));
@@ -111,7 +114,7 @@ export class Sandbox {
       identity: paths.map((path) => `${path} ${identityOf(path)}`).join("\n"),
       config: {
         launch: (network) => ({ wrapper: this.#wrapper(layout, network), environment: this.#environment }),
-        setAsideIntruders: (succeeds) => setAsideAfterCommand(layout.root, gaps, succeeds),
+        disableNewControls: () => disableNewControls(gaps),
       },
     };
   }
@@ -136,8 +139,8 @@ function identityOf(path: string): string {
 
 /** When each folder's list of names last changed. Undefined where that cannot be relied on yet. */
 function changeTimes(folders: string[]): string | undefined {
-  const times = folders.map((folder) => entryAt(folder)?.mtime?.getTime() ?? 0);
-  return times.every((time) => time + tickOf(time) < Date.now()) ? times.join() : undefined;
+  const times = folders.map((folder) => settledTime(entryAt(folder)));
+  return times.includes(undefined) ? undefined : times.join();
 }
 
 /** Tools that keep their cache outside XDG_CACHE_HOME, at least on macOS. */
