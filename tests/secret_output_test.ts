@@ -97,6 +97,17 @@ Deno.test("secret files are masked whatever prints them, wherever they are and w
   ]);
 });
 
+Deno.test("a deep secret file is found in a large workspace, past an ignored folder that is larger", async () => {
+  const folders = (top: string) => Array.from({ length: 400 }, (_, i) => [`${top}/${i}/file`, ""]);
+  await using project = await tempProject({
+    ...Object.fromEntries([...folders("src"), ...folders("build")]),
+    ".gitignore": "build/\nprivate/\n",
+    "src/399/a/b/.env": env("deep"),
+    "private/.env": env("ignored"),
+  });
+  await expectHidden(project, /planted/, [shell("find . -name .env | xargs -I% sh -c 'cat %'", MASKED)]);
+});
+
 Deno.test("credentials in files that may be read are masked, and those files can be edited around them", async () => {
   const files = {
     "web/.npmrc": "registry=https://npm.example.test/\n//npm.example.test/:_authToken=planted-npm-1\n",

@@ -1,4 +1,4 @@
-// Finds a workspace's secrets, and keeps up as its files change. Nothing is read until something is masked.
+// Finds a workspace's secrets, and keeps up as its files change. No file is read until something is masked.
 import type ignore from "ignore";
 import { attempt } from "../../base/errors.ts";
 import { entryAt, settledTime } from "../../base/files.ts";
@@ -63,11 +63,13 @@ export class SecretSources {
   #learning = Promise.resolve();
   #isFresh = false;
 
-  private constructor(private workspace: Workspace, private newPatterns: typeof ignore | undefined) {}
+  private constructor(private workspace: Workspace, private newPatterns?: typeof ignore) {}
 
+  /** Loading what reads .gitignore takes longer than walking all of a small workspace. */
   static async open(workspace: Workspace): Promise<SecretSources> {
-    const hasIgnoreFile = entryAt(join(workspace.root, ".gitignore")) !== undefined;
-    return new SecretSources(workspace, hasIgnoreFile ? (await import("ignore")).default : undefined);
+    const sources = new SecretSources(workspace);
+    const isSmall = sources.#walk(MAX_IGNORED_FOLDERS).length < MAX_IGNORED_FOLDERS;
+    return isSmall ? sources : new SecretSources(workspace, (await import("ignore")).default);
   }
 
   /** A function that gives the secrets found since its last call. */
@@ -121,7 +123,7 @@ export class SecretSources {
     this.#isFresh = true;
     queueMicrotask(() => this.#isFresh = false);
 
-    const listings = this.#walk();
+    const listings = this.#walk(MAX_FOLDERS);
     this.#repositories = listings.flatMap(({ repository }) => repository ?? []);
     const { home } = this.workspace;
     this.#inHome ??= home ? IN_HOME.map((name) => join(home, name)).filter(entryAt) : [];
@@ -130,10 +132,10 @@ export class SecretSources {
   }
 
   /** Level by level, so that the limit costs the deepest folders. Only those that have changed are listed. */
-  #walk(): Listing[] {
+  #walk(limit: number): Listing[] {
     const folders = [this.#top ??= { name: "", ignores: () => false }];
     let ignored = 0;
-    return folders.values().take(MAX_FOLDERS).map((folder) => {
+    return folders.values().take(limit).map((folder) => {
       const time = settledTime(attempt(() => Deno.statSync(`${this.workspace.root}/${folder.name}`)));
       if (time === undefined || time !== folder.listing?.time) folder.listing = this.#list(folder, time);
       for (const subfolder of folder.listing!.subfolders) {
@@ -164,11 +166,12 @@ export class SecretSources {
   }
 
   #withIgnoreFile(outer: Ignores, folder: string): Ignores {
+    if (!this.newPatterns) return outer;
     const text = smallText(join(this.workspace.root, folder, ".gitignore"));
-    const patterns = this.newPatterns?.({ allowRelativePaths: true }).add(text);
+    const patterns = this.newPatterns({ allowRelativePaths: true }).add(text);
     return (name) => {
-      const verdict = patterns?.test(name.slice(folder.length));
-      return verdict?.ignored || !verdict?.unignored && outer(name);
+      const { ignored, unignored } = patterns.test(name.slice(folder.length));
+      return ignored || !unignored && outer(name);
     };
   }
 
