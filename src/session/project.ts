@@ -10,9 +10,9 @@ import type { TrustRequest } from "../settings/trust-requests.ts";
 import { settingsWithout, stopsRun, trustRequestsOf, withoutUntrusted } from "../settings/trust-requests.ts";
 import { TrustStore } from "../settings/trust-store.ts";
 import { environmentLayer, Variables } from "../settings/variables.ts";
+import { SecretSources } from "../tools/secrets/sources.ts";
 import { findRepository, isTracked } from "../workspace/git.ts";
 import { findRoot, resolvePath } from "../workspace/paths.ts";
-import { SecretSources } from "../tools/secrets/sources.ts";
 import type { SessionListener } from "./events.ts";
 
 export interface ProjectOptions {

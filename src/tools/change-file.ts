@@ -211,6 +211,8 @@ function firstUnread(pages: Source[]): number | undefined {
 
 function save({ path, file }: Target, bytes: Uint8Array, root: string): void {
   try {
+    // The workspace itself is never made anew: it may have been moved.
+    Deno.statSync(root);
     makeFolder(dirname(path));
     if (!replaceOutOfSight(path, bytes, root)) replaceFile(path, [bytes]);
   } catch (error) {

@@ -97,7 +97,7 @@ function failureOfProtection({ disabled = [] }: CommandResult, root: string): Fa
   const names = disabled.map((path) => workspacePath(root, path)).join(", ");
   return {
     code: "PERMISSION_DENIED",
-    message: `The command ran, but only the user may give git hooks or settings. They are now in ${names}.`,
+    message: `The command ran, but it may not set git's hooks or settings, or write a history. See ${names}.`,
   };
 }
 

@@ -6,8 +6,8 @@ import { decide, refusal } from "../policy/decide.ts";
 import { refusalToRead } from "../policy/paths.ts";
 import type { Approval, Decision, ToolStep } from "../record/schema.ts";
 import type { Shell } from "../shell/shell.ts";
-import type { SecretSources } from "./secrets/sources.ts";
 import { show } from "./output.ts";
+import type { SecretSources } from "./secrets/sources.ts";
 import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
 
 /** How a call ended, as its step holds it. */

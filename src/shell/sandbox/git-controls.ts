@@ -3,7 +3,9 @@
 import { randomHex } from "../../base/bytes.ts";
 import { attempt } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { basename } from "../../base/path.ts";
+import { basename, join } from "../../base/path.ts";
+import { HISTORY_FILE } from "../../store/sqlite.ts";
+import { dataFolder } from "../../workspace/paths.ts";
 import { isWritable, type Layout } from "./layout.ts";
 
 /** A place of git's that no mount guards, and where it leads if it is a link. */
@@ -17,7 +19,9 @@ const PLAIN_SETTING =
   /^\s*(\[(core|extensions|user|(remote|branch) "[\w./-]+")\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|refstorage|name|email|url|fetch|remote|merge) = .*)?$/;
 
 export function gapsOf(layout: Layout): Gap[] {
-  return [...layout.pinned, ...layout.readOnly]
+  // The next run would take a history there for an earlier release's, and move it into ours.
+  const oldHistory = attempt(() => join(dataFolder(layout.root), HISTORY_FILE)) ?? [];
+  return [...layout.pinned, ...layout.readOnly].concat(oldHistory)
     .filter((path) => isWritable(layout, path) && (entryAt(path)?.isSymlink ?? true))
     .map((path) => ({ path, link: linkAt(path) }));
 }
