@@ -9,7 +9,7 @@ const FLOORS = [
   ["models", "workspace", "shell", "mcp", "store", "policy", "analysis"],
   ["tools", "views", "telemetry", "doctor"],
   ["agent"],
-  ["replay"],
+  ["replay", "importers"],
   ["session"],
   ["cli"],
 ];

@@ -1,6 +1,7 @@
 // From what the user typed, such as `last`, an id or a file, to runs.
-import { UsageError } from "../base/errors.ts";
+import { attempt, UsageError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
+import type { Log } from "../importers/logs.ts";
 import type { Run } from "../record/schema.ts";
 import type { RunSummary } from "../record/summary.ts";
 import { type ExportedRuns, type Thread, threadIn } from "../record/thread.ts";
@@ -11,6 +12,7 @@ import { type Project, requireReach } from "./project.ts";
 
 const MIN_ID_LENGTH = 8;
 const MAX_EXPORT_MIB = 500;
+const EXPORT_START = '{"format":"ivralo"';
 
 export const NO_RUNS =
   'There are no runs here yet. Start one with `ivralo run "TASK"`, or try `ivralo demo`.';
@@ -25,7 +27,7 @@ export interface Found {
   thread(): Promise<Thread>;
 }
 
-/** Finds `last`, an id or a JSON export, and keeps history open while `use` has it. */
+/** Finds `last`, an id, a JSON export or another agent's log, and keeps history open while `use` has it. */
 export async function withRun<T>(
   project: Project,
   reference: string = "last",
@@ -33,7 +35,7 @@ export async function withRun<T>(
   use: (found: Found) => T | Promise<T>,
 ): Promise<T> {
   if (isExportPath(reference)) {
-    const thread = threadIn(await readExport(reference));
+    const thread = threadIn(await readFile(project, reference));
     return use({ run: thread.run, thread: () => Promise.resolve(thread) });
   }
   await using history = await readHistory(project);
@@ -89,13 +91,44 @@ async function idStartingWith(history: History, prefix: string): Promise<string>
   return id;
 }
 
-async function readExport(path: string): Promise<ExportedRuns> {
+async function readFile(project: Project, path: string): Promise<ExportedRuns> {
   requireReach(path, path);
+  const log = beginsAsExport(path) ? undefined : await (await import("../importers/logs.ts")).logAt(path);
+  return log ? await readLog(project, log) : await readExport(path);
+}
+
+/** Spares an export the loading of the importers. */
+function beginsAsExport(path: string): boolean {
+  if (!entryAt(path)?.isFile) return false;
+  using file = attempt(() => Deno.openSync(path));
+  const head = new Uint8Array(EXPORT_START.length);
+  file?.readSync(head);
+  return new TextDecoder().decode(head) === EXPORT_START;
+}
+
+/** A log stands for its last turn. It holds tool output as it came, so all of it is masked. */
+async function readLog(project: Project, log: Log): Promise<ExportedRuns> {
+  const { addListPrices, readRuns, titleOf } = await import("../importers/logs.ts");
+  const { redactor } = await import("../record/redact.ts");
+  const runs = (await readRuns(log, project.root)).map(redactor(await project.secrets()));
+  const run = runs.at(-1);
+  if (!run) throw new UsageError(`${log.path} is a log of ${titleOf(log.agent)}, but has no turn in it yet.`);
+  await addListPrices(log.agent, runs);
+  return { run, runs };
+}
+
+async function readExport(path: string): Promise<ExportedRuns> {
   if ((entryAt(path)?.size ?? 0) > MAX_EXPORT_MIB * 2 ** 20) {
     throw new UsageError(`${path} is over ${MAX_EXPORT_MIB} MiB, the most that can be read as an export.`);
   }
   const text = await readOptionalText(path);
   if (text === undefined) throw new UsageError(`There is no file ${path}.`);
+  if (text.trim() && !text.includes('"ivralo"')) {
+    throw new UsageError(
+      `${path} is not a JSON export of ivralo's, which \`ivralo export --format json\` makes, ` +
+        "nor a session log of Claude Code, Codex, pi, opencode or Gemini CLI.",
+    );
+  }
   return (await import("../record/export-file.ts")).parseExport(text, path);
 }
 
@@ -110,7 +143,7 @@ export async function findConversation(
   const isLast = name.toLowerCase() === "last";
   const isSession = !isLast && (await history?.runs({ session: name, limit: 1 }))?.length;
   if (!isSession && isExportPath(target)) {
-    const file = await readExport(target);
+    const file = await readFile(project, target);
     return onlyRun ? alone(threadIn(file)) : file;
   }
   if (!history) throw new UsageError(NO_RUNS);
