@@ -103,7 +103,7 @@ class Reader {
   #turn: Prompt | undefined;
   /** A slash command, which is a prompt only if a model replies to it. */
   #command: Prompt | undefined;
-  #lastRequestAt: number | undefined;
+  #lastRequest: Pick<Request, "startedAt" | "model"> = {};
   #keptFrom: Entry | undefined;
   #isSidechain: unknown;
 
@@ -135,12 +135,14 @@ class Reader {
     if (type === "assistant") return this.#reply(record, at);
     if (type === "user") this.#user(record, at);
     else if (type === "attachment") this.#attachment(record, at);
-    else if (type === "api-request" && at) this.#starts.set(record.id, this.#lastRequestAt = at);
-    else if (type === "call-started" && at) this.#starts.set(record.toolUseId, at);
+    else if (type === "api-request" && at) {
+      this.#starts.set(record.id, at);
+      this.#lastRequest = { startedAt: at, model: string(fields(record.params).model) };
+    } else if (type === "call-started" && at) this.#starts.set(record.toolUseId, at);
     else if (subtype === "api_error") {
       const { formatted, message, status } = fields(record.error);
       this.#addRequest({
-        startedAt: this.#lastRequestAt,
+        ...this.#lastRequest,
         at,
         ...requestFailure(string(formatted ?? message), count(status)),
         retryWaitMs: typeof record.retryInMs === "number" ? count(Math.round(record.retryInMs)) : undefined,

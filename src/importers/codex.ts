@@ -72,7 +72,7 @@ class Reader {
   #model: string | undefined;
   #window: number | undefined;
   /** The turn that is going on. It has no id in old logs. */
-  #turn: { id?: string; hasPrompt?: boolean } | undefined;
+  #turn: { id?: string; at?: number; hasPrompt?: boolean } | undefined;
   /** The last request, and whether its reply may have more items. */
   #request: Request | undefined;
   #isReplyOpen = false;
@@ -147,7 +147,7 @@ class Reader {
     const { type } = event;
     const item = fields(event.item);
     if (type === "task_started") {
-      this.#turn = { id: string(event.turn_id) };
+      this.#turn = { id: string(event.turn_id), at };
       this.#request = undefined;
       this.#isReplyOpen = false;
       this.#window = count(event.model_context_window);
@@ -194,7 +194,9 @@ class Reader {
   #summarise(text: string | undefined, at: number): void {
     // The summary was first written down as a reply.
     const last = this.#request;
-    if (last && last.calls.length === 0 && (text || "").endsWith(last.text)) last.isAside = true;
+    if (last && last.calls.length === 0 && (text || "").endsWith(last.text)) {
+      [last.isAside, last.startedAt] = [true, this.#turn?.hasPrompt ? undefined : this.#turn?.at];
+    }
     this.#entries.push({ kind: "summary", at, text: text ?? "" });
     this.#isReplyOpen = false;
   }

@@ -7,11 +7,10 @@ import { isWithin } from "../workspace/paths.ts";
 import { requestFailure } from "./failures.ts";
 import { logFile, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
 import { type Entry, type Importer, type LoggedCall, type Prompt, tool } from "./transcript.ts";
-import type { Request, Transcript } from "./transcript.ts";
+import type { Request, Summary, Transcript } from "./transcript.ts";
 import { type Fields, fields, imagesOf, instant, list, numberIn, string, textOf, usageOf } from "./values.ts";
 
-/** These rewrite messages that the model has already seen, for the requests to come. */
-const PATCH = /^\{"\$patch":\{"updates"/;
+const SNAPSHOT = /^\s*(<scratchpad>[^]*|```\w*\s*)?<state_snapshot>/;
 
 export const gemini: Importer = {
   title: "Gemini CLI",
@@ -56,12 +55,13 @@ function read(path: string, taken: Set<string>): Transcript {
   const messages = new Map<unknown, Fields>();
   let id: string | undefined;
   // Older releases wrote one document.
-  for (const record of path.endsWith(".json") ? [readFields(path)] : recordsOf(path, PATCH)) {
+  for (const record of path.endsWith(".json") ? [readFields(path)] : recordsOf(path)) {
     id ??= string(record.sessionId);
-    for (const message of list(record.messages ?? fields(record.$set).messages)) {
-      messages.getOrInsert(message.id, message);
-    }
-    if (record.id || record.$rewindTo) messages.set(record.id ?? record, record);
+    const history = list(record.messages ?? fields(record.$set).messages);
+    for (const message of history) messages.getOrInsert(message.id, message);
+    // A patch shortens or drops messages that the model has already seen, so they are left as they were.
+    if (record.$patch || history.length > 0) messages.set(record, { endsRewrite: true });
+    else if (record.id || record.$rewindTo) messages.set(record.id ?? record, record);
   }
   id ??= basename(path);
 
@@ -81,7 +81,18 @@ function entriesOf(messages: Iterable<Fields>, subagentOf: SubagentOf): Entry[] 
   /** The turn that was going on before each message. */
   const turnsBefore = new Map<unknown, Prompt | null>();
   let turn: Prompt | null = null;
+  /** After a summary, the agent writes a reply to it, and then copies of the messages that it keeps. */
+  let rewrite: { summary: Summary; replies: number } | undefined;
   for (const message of messages) {
+    if (rewrite && (message.endsRewrite || message.tokens)) {
+      const kept = rewrite.replies - 1;
+      if (kept > 0) rewrite.summary.keptFrom = entries.filter(({ kind }) => kind === "request").at(-kept);
+      rewrite = undefined;
+    }
+    if (rewrite) {
+      if (message.type === "gemini") rewrite.replies++;
+      continue;
+    }
     const at = instant(message.timestamp) ?? 0;
     const text = textOf(message.content);
     if (message.$rewindTo) {
@@ -90,8 +101,7 @@ function entriesOf(messages: Iterable<Fields>, subagentOf: SubagentOf): Entry[] 
     }
     turnsBefore.set(message.id, turn);
     if (message.type === "gemini") {
-      // One with neither was put there by the agent, after a summary.
-      if (message.model || message.tokens) entries.push(...replyOf(message, at, subagentOf));
+      entries.push(...replyOf(message, at, subagentOf));
     } else if (message.type === "error") {
       entries.push({ kind: "stop", at, failure: requestFailure(text).failure });
     } else if (
@@ -100,8 +110,9 @@ function entriesOf(messages: Iterable<Fields>, subagentOf: SubagentOf): Entry[] 
       continue;
     } else if (text.startsWith("<session_context>")) {
       entries.push({ kind: "context", at, text });
-    } else if (text.includes("<state_snapshot>")) {
-      entries.push({ kind: "summary", at, text });
+    } else if (SNAPSHOT.test(text)) {
+      rewrite = { summary: { kind: "summary", at, text }, replies: 0 };
+      entries.push(rewrite.summary);
     } else {
       const images = imagesOf(message.content);
       entries.push(

@@ -82,7 +82,7 @@ async function explained<T>(what: string, read: () => T | Promise<T>): Promise<T
   try {
     return await read();
   } catch (error) {
-    // What the system, SQLite or zlib refuses has a code. Anything else is a bug.
+    // What the system refuses, or a damaged file causes, has a code. Anything else is a bug.
     if (!(error instanceof Error && "code" in error)) throw error;
     throw new UsageError(`Cannot read ${what}: ${failureOf(error).message}`);
   }

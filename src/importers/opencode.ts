@@ -1,11 +1,11 @@
 // opencode: one SQLite database for all sessions, with JSON in its rows.
-import type { DatabaseSync } from "node:sqlite";
 import { CANCELLED } from "../base/errors.ts";
 import { join, resolve } from "../base/path.ts";
 import { isWithin } from "../workspace/paths.ts";
 import { requestFailure } from "./failures.ts";
 import { logFile, logsIn } from "./log-files.ts";
 import { asEdits, editsIn } from "./patch.ts";
+import { type Database, readDatabase } from "./sqlite-reader.ts";
 import {
   type Entry,
   type Importer,
@@ -18,7 +18,6 @@ import type { Transcript } from "./transcript.ts";
 import { count, dollars, type Fields, fields, imagesOf, instant, integer, parseFields } from "./values.ts";
 import { string, textOf, usageOf } from "./values.ts";
 
-const BUSY_WAIT_MS = 2000;
 const ABORTED = "MessageAbortedError";
 
 export const opencode: Importer = {
@@ -38,66 +37,48 @@ export const opencode: Importer = {
   ]),
   remarks:
     /^(<(path|type)>.*|<\/?(content|file)>|\((End of file|Showing lines|Output capped|no output).*|\.\.\.output truncated\.\.\.|Full output saved to: .*)$/gm,
-  recognises: (head) =>
-    head.startsWith("SQLite format 3\0") && head.includes("message_id") && head.includes("`part`"),
+  recognises: (head) => head.startsWith("SQLite format 3\0"),
 
-  async candidates({ root, home, environment }) {
+  candidates({ root, home, environment }) {
     const folder = join(environment.XDG_DATA_HOME || join(home, ".local", "share"), "opencode");
     const { OPENCODE_DB: chosen } = environment;
     // Each channel of releases has a database of its own.
     const files = chosen
       ? [logFile(resolve(folder, chosen)) ?? []].flat()
       : logsIn(folder, /^opencode.*\.db$/);
-    const found = await Promise.all(files.map(async ({ path }) => {
-      using database = await open(path);
-      return sessionsIn(database, path).filter(({ folder }) => isWithin(root, folder));
-    }));
-    return found.flat();
+    return files.flatMap(({ path }) => readDatabase(path, (database) => sessionsIn(database, path)))
+      .filter(({ folder }) => isWithin(root, folder));
   },
 
   /** A database's path stands for the workspace's latest session in it, or else the latest of all. */
-  async read({ path, session }, root) {
-    using database = await open(path);
-    const all = session === undefined ? sessionsIn(database, path) : [];
-    const id = session ?? (all.find(({ folder }) => isWithin(root, folder)) ?? all[0])?.session ?? "";
-    return readSession(database, id, new Set());
-  },
+  read: ({ path, session }, root) =>
+    readDatabase(path, (database) => {
+      const all = session === undefined ? sessionsIn(database, path) : [];
+      const id = session ?? (all.find(({ folder }) => isWithin(root, folder)) ?? all[0])?.session ?? "";
+      return readSession(database, id, new Set());
+    }),
 };
 
-/**
- * Even a read-only connection makes and writes files beside a database in WAL mode. One that has no
- * write-ahead log is therefore read as immutable, with no lock. Where there is a log, opencode may be running,
- * and its index of the log is read and left as it is. A reader of that kind never holds up a writer.
- */
-async function open(path: string): Promise<DatabaseSync> {
-  const { DatabaseSync } = await import("node:sqlite");
-  const mode = logFile(`${path}-wal`) ? "readonly_shm=1" : "immutable=1";
-  const uri = `file:${path.replace(/[%?#]/g, encodeURIComponent)}?${mode}`;
-  return new DatabaseSync(uri, { readOnly: true, timeout: BUSY_WAIT_MS });
-}
-
 /** Newest first. */
-function sessionsIn(database: DatabaseSync, path: string): (LogFile & { folder: string })[] {
-  return database
-    .prepare("SELECT id, directory, time_updated FROM session WHERE parent_id IS NULL ORDER BY 3 DESC").all()
+function sessionsIn(database: Database, path: string): (LogFile & { folder: string })[] {
+  return database.rows("session").filter(({ parent_id }) => !parent_id)
     .map(({ id, directory, time_updated }) => ({
       path,
       session: String(id),
       folder: String(directory),
       modifiedAt: instant(time_updated) ?? 0,
-    }));
+    }))
+    .sort((a, b) => b.modifiedAt - a.modifiedAt);
 }
 
 /** `taken` has the sessions that have been read. */
-function readSession(database: DatabaseSync, id: string, taken: Set<string>): Transcript {
+function readSession(database: Database, id: string, taken: Set<string>): Transcript {
   taken.add(id);
-  const rows = (query: string): Fields[] => database.prepare(query).all(id);
-  const [session] = rows("SELECT directory, version FROM session WHERE id = ?");
-  const messages = rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id");
-  const parts = Map.groupBy(
-    rows("SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"),
-    ({ message_id }) => message_id,
-  );
+  const byId = (a: Fields, b: Fields): number => String(a.id) < String(b.id) ? -1 : 1;
+  const [session] = database.rows("session", ["id", id]);
+  const messages = database.rows("message", ["session_id", id])
+    .sort((a, b) => Number(a.time_created) - Number(b.time_created) || byId(a, b));
+  const parts = Map.groupBy(database.rows("part", ["session_id", id]).sort(byId), (part) => part.message_id);
 
   function callsOf(part: Fields): LoggedCall[] {
     const call = callOf(part);

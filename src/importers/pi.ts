@@ -109,9 +109,7 @@ class Reader {
     else if (role === "toolResult") this.#result(message, at);
     else if (role === "user") {
       const said = { at, text: textOf(content), images: imagesOf(content) };
-      // The log does not tell steering from a new prompt. Messages that were sent together make one turn.
-      const last = this.entries.at(-1);
-      if (last === this.#turn || last?.kind === "steering") this.entries.push({ kind: "steering", ...said });
+      if (this.#isSteering(record)) this.entries.push({ kind: "steering", ...said });
       else {
         const id = `${at} ${string(record.id) ?? said.text}`;
         this.entries.push(this.#turn = { kind: "prompt", id, ...said, follows: this.#turn });
@@ -123,6 +121,15 @@ class Reader {
         this.#addNote(`$ ${textOf(message.command)}\n${textOf(message.output)}`, at);
       }
     } else this.#addNote(textOf(content), at);
+  }
+
+  /** Only its time tells: it was sent before the calls had ended. Version 1, with no ids, only queued prompts. */
+  #isSteering({ id, message }: Fields): boolean {
+    const last = this.entries.at(-1);
+    if (last === this.#turn || last?.kind === "steering") return true;
+    const sentAt = instant(fields(message).timestamp) ?? Infinity;
+    return id !== undefined && last?.kind === "request" &&
+      last.calls.some(({ endedAt = 0 }) => sentAt < endedAt);
   }
 
   #reply(message: Fields, at: number): void {

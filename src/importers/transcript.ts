@@ -128,7 +128,7 @@ export interface Importer {
   candidates(search: Search): LogFile[] | Promise<LogFile[]>;
   /** Whether a candidate is a session, and no subagent's, that was started in `root` or beneath it. */
   belongsTo?(log: LogFile, root: string): boolean;
-  read(log: LogFile, root: string): Transcript | Promise<Transcript>;
+  read(log: LogFile, root: string): Transcript;
 }
 
 export function tool(kind: Tool["kind"], key: string, layout?: Tool["layout"]): Tool {

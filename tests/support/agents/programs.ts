@@ -6,20 +6,23 @@ const NODE = installed(`node-linux-${process.arch}/bin/node`);
 const TRIPLE = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
 
 /** The window of each model that has to be told of one. */
-export const WINDOW = 200_000;
+const WINDOW = 200_000;
+const FULL_WINDOW = 195_000;
 
 const call = (name: string, args: unknown, more = {}) => ({ name, args, ...more });
 const patch = (file: string, from: string, to: string) =>
   `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch`;
 
 const claude = {
-  agent: "claude",
+  fullWindow: FULL_WINDOW,
+  summary: (text) => `<summary>${text}</summary>`,
   files: () => ({}),
   env: (origin) => ({
     ANTHROPIC_BASE_URL: origin,
     ANTHROPIC_API_KEY: "dummy",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_AUTOUPDATER: "1",
+    CLAUDE_CODE_AUTO_COMPACT_WINDOW: String(WINDOW),
   }),
   command: (prompt, goesOn) => [
     installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
@@ -40,7 +43,7 @@ const claude = {
 };
 
 const codex = {
-  agent: "codex",
+  fullWindow: FULL_WINDOW,
   model: 'model = "scripted"',
   files(origin) {
     const config = `${this.model}
@@ -95,7 +98,7 @@ const codexScripts = {
 };
 
 const pi = {
-  agent: "pi",
+  fullWindow: FULL_WINDOW,
   files(origin) {
     const cost = { input: 1, output: 10, cacheRead: 1, cacheWrite: 1 };
     const models = [{ id: "scripted", contextWindow: WINDOW, cost }];
@@ -116,7 +119,7 @@ const pi = {
 };
 
 const opencode = {
-  agent: "opencode",
+  fullWindow: FULL_WINDOW,
   files(origin) {
     const cost = { input: 1, output: 10, cache_read: 1 };
     const mock = {
@@ -149,7 +152,8 @@ const opencode = {
 };
 
 const gemini = {
-  agent: "gemini",
+  fullWindow: 900_000,
+  summary: (text) => `<state_snapshot>${text}</state_snapshot>`,
   files: () => ({
     ".gemini/settings.json": {
       security: { auth: { selectedType: "gemini-api-key" } },
@@ -171,6 +175,7 @@ const gemini = {
   edit: (file_path, old_string, new_string) =>
     call("replace", { file_path, old_string, new_string, instruction: "Change it." }),
   delegate: (prompt) => [call("invoke_agent", { agent_name: "generalist", prompt })],
+  report: (response) => ({ calls: [call("complete_task", { result: { response } })] }),
 };
 
 export const PROGRAMS = { claude, codex, "codex-scripts": codexScripts, pi, opencode, gemini };
