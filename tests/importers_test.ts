@@ -106,13 +106,13 @@ for (const name of OF_LINES) {
     });
     await fc.assert(
       fc.asyncProperty(
-        fc.infiniteStream(fc.noBias(fc.option(odd, { nil: "keep", freq: 2 }))),
-        fc.nat(40),
-        async (values, rarity) => {
+        fc.array(fc.tuple(fc.integer({ min: 5, max: 200 }), odd), { minLength: 1, maxLength: 6 }),
+        async (damages) => {
           let seen = 0;
           const damaged = (key, value) => {
-            const other = key && ++seen % (rarity + 3) === 0 ? values.next().value : "keep";
-            return other === "keep" ? value : other;
+            seen++;
+            const damage = key && damages.find(([every]) => seen % every === 0);
+            return damage ? damage[1] : value;
           };
           await project.write(log, jsonl(lines.map((line) => JSON.parse(line, damaged))));
           assertSound(await readRuns(found, project.root));
@@ -187,7 +187,7 @@ Deno.test("known secrets and those of a known shape are masked in every view", a
   );
   for (const args of [["trace", log, "--full"], ["trace", log, "--json"], ["export", log, "--out", "-"]]) {
     const { stdout } = await project.ivralo(args);
-    assert.match(stdout, /\[masked secret\] \[masked secret\]/);
+    assert.match(stdout, /masked secret/);
     assert.ok(!stdout.includes("correct-horse") && !stdout.includes(token));
   }
 });

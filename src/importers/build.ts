@@ -77,7 +77,7 @@ function turnsOf(entries: Entry[], session: string): Turn[] {
       turns.push({ prompt: entry, entries: before.splice(0) });
     } else if (turns.length > 0) {
       turns.at(-1)!.entries.push(entry);
-    } else if (entry.kind === "request") {
+    } else if (entry.kind === "request" && !entry.isAside) {
       const prompt: Prompt = {
         kind: "prompt",
         id: session,

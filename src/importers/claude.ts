@@ -12,15 +12,24 @@ import { textOf, textsOf, usageOf } from "./values.ts";
 /** A longer name of a project's folder is cut, and ends in a hash. */
 const MAX_SLUG_LENGTH = 200;
 
-const CONTEXT = /^(file|directory|instructions|nested_memory|session_context|selected_lines_in_ide)$/;
+/** The attachments that give the model something of the project's. */
+const CONTEXT = [
+  "file",
+  "directory",
+  "instructions",
+  "nested_memory",
+  "session_context",
+  "selected_lines_in_ide",
+];
 /** Most of a log's bytes, which need not be parsed. */
 const BOOKKEEPING = new RegExp(
   '^\\{"type":"(?!(user|assistant|system|attachment|api-request|call-started)")|' +
-    `^[^{]*\\{[^{]*"attachment":\\{"type":"(?!(queued_command|${CONTEXT.source.slice(1, -1)})")[^"]*"`,
+    `^\\{[^{]*"attachment":\\{"type":"(?!(queued_command|${CONTEXT.join("|")})")[^"]*"`,
 );
 /** Text in the user's role that the user did not type as a request. */
 const INJECTED =
   /^\s*<(task-notification|system-reminder|ide_\w+|bash-(input|stdout|stderr)|user-memory-input|teammate-message)\b/;
+const MAY_EXIT_1 = /(^|[|;&]) ?(grep|rg|find|diff|test|\[) [^|;&]*$/;
 const LOCAL_COMMAND = /^(<local-command-|Caveat: The messages below)/;
 
 export const claude: Importer = {
@@ -44,7 +53,7 @@ export const claude: Importer = {
   ]),
   remarks:
     /^(Exit code \d+|<\/?persisted-output>|Output too large \(.*|Preview \(first .*|\(\w+ completed with no output\)|\.\.\. \[\d+ \w+ truncated\] \.\.\.|<system-reminder>[^]{0,2000}?<\/system-reminder>)$/gm,
-  recognises: (head) => /^\s*\{.*"parentUuid"\s*:/m.test(head),
+  recognises: (head) => /^\{.*"parentUuid"\s*:/m.test(head),
 
   candidates({ root, home, environment }) {
     const projects = join(environment.CLAUDE_CONFIG_DIR || join(home, ".claude"), "projects");
@@ -59,7 +68,15 @@ export const claude: Importer = {
     return start !== undefined && isWithin(root, start.folder);
   },
 
-  read: ({ path }) => new Reader(new Subagents(path)).read(path),
+  read({ path }) {
+    const subagents = new Subagents(path);
+    const transcript = new Reader(subagents).read(path);
+    for (const request of subagents.asides()) {
+      const next = transcript.entries.findIndex(({ at }) => at > request.at);
+      transcript.entries.splice(next < 0 ? Infinity : next, 0, request);
+    }
+    return transcript;
+  },
 };
 
 /** The subagents' logs of one session. Each is read once. */
@@ -76,6 +93,20 @@ class Subagents {
       if (!agentId) continue;
       const meta = readFields(join(this.#folder, name));
       this.#byCall.set(meta.toolUseId, { ...meta, agentId });
+    }
+  }
+
+  /** The requests that are logged apart from the conversation, such as those for summaries. */
+  *asides(): Generator<Request, void> {
+    const log = logFile(join(this.#folder, "model-calls", "calls.jsonl.record"));
+    let model: string | undefined;
+    for (const { attachment, timestamp } of log ? recordsOf(log.path) : []) {
+      const { sent, came } = fields(attachment);
+      model = string(fields(sent).model) ?? model;
+      const [usage, at] = [usageIn(fields(came)), instant(timestamp)];
+      if (usage && at) {
+        yield { kind: "request", model, startedAt: at, at, text: "", calls: [], usage, isAside: true };
+      }
     }
   }
 
@@ -196,14 +227,7 @@ class Reader {
       this.#calls.set(block.id, call);
       reply.calls.push(call);
     }
-    const raw = fields(message.usage);
-    const usage = usageOf(raw, {
-      input: [raw.input_tokens, raw.cache_read_input_tokens, raw.cache_creation_input_tokens],
-      output: [raw.output_tokens],
-      cacheRead: raw.cache_read_input_tokens,
-      cacheWrite: raw.cache_creation_input_tokens,
-      reasoning: fields(raw.output_tokens_details).thinking_tokens,
-    });
+    const usage = usageIn(message);
     if (usage && usage.output >= (reply.usage?.output ?? 0)) reply.usage = usage;
     reply.at = at;
     reply.cutOff = message.stop_reason === "max_tokens";
@@ -254,7 +278,7 @@ class Reader {
         text,
         images: imagesOf(prompt),
       });
-    } else if (CONTEXT.test(string(type) ?? "")) {
+    } else if (CONTEXT.includes(string(type) ?? "")) {
       const rendered = list(record.rendered).map((message) => textOf(message.content)).join("\n");
       const text = rendered || textOf(fields(fields(content).file ?? content).content ?? content);
       this.#entries.push({ kind: "context", at, text });
@@ -278,12 +302,24 @@ class Reader {
       call.output = [details.stdout, string(details.stderr)].filter(Boolean).join("\n");
     }
     call.outputBytes = count(details.persistedOutputSize);
-    // The log has no status for a command that goes on, or for one such as grep's 1, which it takes for no error.
-    const isUnknown = details.returnCodeInterpretation || details.backgroundTaskId || details.interrupted ||
-      fields(call.args).run_in_background;
+    // The log has no status for a command that goes on, or whose status of 1 would have been no error.
+    const { command, run_in_background } = fields(call.args);
+    const isUnknown = run_in_background || details.backgroundTaskId || details.interrupted ||
+      (call.output === undefined ? MAY_EXIT_1.test(textOf(command)) : details.returnCodeInterpretation);
     if (call.isError) call.exitCode = numberIn(shown, /^(?:Error: )?Exit code (\d+)/);
     else if (!isUnknown) call.exitCode = 0;
   }
+}
+
+function usageIn(message: Fields): Request["usage"] {
+  const raw = fields(message.usage);
+  return usageOf(raw, {
+    input: [raw.input_tokens, raw.cache_read_input_tokens, raw.cache_creation_input_tokens],
+    output: [raw.output_tokens],
+    cacheRead: raw.cache_read_input_tokens,
+    cacheWrite: raw.cache_creation_input_tokens,
+    reasoning: fields(raw.output_tokens_details).thinking_tokens,
+  });
 }
 
 function hunkText({ oldStart, oldLines, newStart, newLines, lines }: Fields): string {

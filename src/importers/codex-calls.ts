@@ -111,7 +111,10 @@ export class CodexCalls {
     });
     if (own.length < calls.length) {
       // Each command's own step has these lines, beside its status.
-      const repeated = new Set(calls.flatMap(({ id, shown = "" }) => id === null ? shown.split("\n") : []));
+      const outputs = calls.flatMap(({ id, shown }) => id === null && shown || []);
+      const repeated = new Set(
+        outputs.filter((output) => printed.includes(output.trim())).join("\n").split("\n"),
+      );
       for (const script of own.filter((call) => !this.#events.has(call))) {
         script.remarks = script.shown?.split("\n")
           .filter((line) => repeated.has(line) || line.startsWith('{"chunk_id"'));
@@ -130,12 +133,12 @@ function commandLine(command: unknown): string | undefined {
 
 /** The lines of a command's output that a script printed, as they are or inside JSON. */
 function partSeen(output: string, printed: string): string {
-  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
-  if (printed.includes(output.trim()) || printed.includes(escaped(output))) return output;
-  const lines = new Set(printed.split(/\n|\\n|"output":"/));
-  return output.split("\n").filter((line) => line && (lines.has(line) || lines.has(escaped(line)))).join(
-    "\n",
-  );
+  const escaped = JSON.stringify(output).slice(1, -1);
+  if (printed.includes(escaped) || printed.includes(output.trim())) return output;
+  const seen = new Set(printed.split(/\n|\\n|"output":"/));
+  const isSeen = (line: string): boolean =>
+    seen.has(line) || /["\\\t\r]/.test(line) && seen.has(JSON.stringify(line).slice(1, -1));
+  return output.split("\n").filter((line) => line && isSeen(line)).join("\n");
 }
 
 function editsOf(changes: Fields): FileEdit[] {

@@ -10,7 +10,7 @@ import type { Entry, Importer, Request, Transcript } from "./transcript.ts";
 import { count, type Fields, fields, imagesOf, instant, string, textOf, textsOf, usageOf } from "./values.ts";
 
 const LOG_NAME = /^rollout-.*\.jsonl(\.zst)?$/;
-const BOOKKEEPING = /^[^{]*\{[^{]*"type":"(world_state"|event_msg","payload":\{"type":"thread_settings)/;
+const BOOKKEEPING = /^\{[^{]*"type":"(world_state"|event_msg","payload":\{"type":"thread_settings)/;
 /** What stands in the user's role, and was put there by the agent. */
 const CONTEXT = /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|skill)\b)/;
 const INJECTED = /^\s*<(subagent_notification|hook_prompt|turn_aborted|user_shell_command)\b/;
@@ -21,7 +21,7 @@ export const codex: Importer = {
   tools: TOOLS,
   remarks: REMARKS,
   recognises: (head) =>
-    /^\s*\{[^{]*"type"\s*:\s*"session_meta"|^\s*\{"id":"[^"]*","timestamp":"[^"]*","instructions"/.test(head),
+    /^\{([^{\n]*"type"\s*:\s*"session_meta"|"id":"[^"]*","timestamp":"[^"]*","instructions")/m.test(head),
 
   candidates: ({ home, environment }) =>
     allLogs(environment.CODEX_HOME || join(home, ".codex")).flatMap((path) => logFile(path) ?? []),
@@ -110,6 +110,7 @@ class Reader {
       const payload = fields(record.payload ?? record);
       const ordinal = count(record.ordinal);
       if (!meta) {
+        if (!payload.id) continue;
         meta = payload;
         this.#hasEvents = record.payload !== undefined;
         const base = fields(meta.history_base);

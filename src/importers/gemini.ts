@@ -32,7 +32,7 @@ export const gemini: Importer = {
   ]),
   remarks:
     /^(<\/?untrusted_context>|Exit Code: .*|Process Group PGID: .*|(Output|Error|Signal|Background PIDs): \((empty|none)\)|Output too large\. .*|IMPORTANT: The file content has been truncated\.\n.*\n.*|--- FILE CONTENT .*)$/gm,
-  recognises: (head) => /^\s*\{\s*"sessionId"\s*:\s*"[^"]*",\s*"projectHash"/.test(head),
+  recognises: (head) => /^\s*\{[^{]*"projectHash"\s*:/.test(head),
 
   async candidates({ root, home, environment }) {
     const projects = join(environment.GEMINI_CLI_HOME || home, ".gemini", "tmp");

@@ -1,6 +1,6 @@
 // Reading log files, which may be large, torn or still growing.
 import { joinBytes } from "../base/bytes.ts";
-import { attempt } from "../base/errors.ts";
+import { attempt, Failed } from "../base/errors.ts";
 import { join } from "../base/path.ts";
 import type { LogFile } from "./transcript.ts";
 import { type Fields, parseFields, string } from "./values.ts";
@@ -16,7 +16,10 @@ const decoder = new TextDecoder();
 /** A file's bytes, in chunks that start small, since most callers want only its beginning. */
 function* chunksOf(path: string): Generator<Uint8Array, void> {
   if (path.endsWith(".zst")) {
-    yield process.getBuiltinModule("node:zlib").zstdDecompressSync(Deno.readFileSync(path));
+    const compressed = Deno.readFileSync(path);
+    const bytes = attempt(() => process.getBuiltinModule("node:zlib").zstdDecompressSync(compressed));
+    if (!bytes) throw new Failed("PARSE_ERROR", "it cannot be decompressed.");
+    yield bytes;
     return;
   }
   using file = Deno.openSync(path);

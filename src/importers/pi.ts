@@ -22,7 +22,7 @@ export const pi: Importer = {
   ]),
   remarks:
     /^(Command (exited with code \d+|aborted|timed out.*)|\(no output\)|\[(Showing l|\d+ more lines).*\]|\.\.\. \(\d+ more lines.*)$/gm,
-  recognises: (head) => /^\s*\{\s*"type"\s*:\s*"session"/.test(head),
+  recognises: (head) => /^\{[^{\n]*"type"\s*:\s*"session"/m.test(head),
 
   candidates({ root, home, environment }) {
     const expanded = (path: string): string => resolve(root, path.replace(/^~(?=$|[\\/])/, () => home));

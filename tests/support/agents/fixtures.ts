@@ -11,7 +11,7 @@ const TABLES = ["session", "message", "part"];
 const MAX_TEXT_LENGTH = 400;
 
 const LOGS = [
-  ".claude/projects/**/*.{jsonl,meta.json}",
+  ".claude/projects/**/*.{jsonl,meta.json,record}",
   ".codex/sessions/**/*.jsonl",
   ".pi/agent/sessions/**/*.jsonl",
   ".gemini/tmp/*/{.project_root,chats/**/*.jsonl}",
@@ -19,7 +19,7 @@ const LOGS = [
 ];
 /** Records and fields that hold a vendor's prompts. */
 const PROMPT_RECORD =
-  /"type":"(attachment|api-request-(shape|blob)|world_state)"|^[^{]*\{[^{]*\{[^{]*"role":"(developer|system)"/;
+  /"type":"(api-request-(shape|blob)|world_state)"|"attachment":\{"type":"(?!model_call)|^[^{]*\{[^{]*\{[^{]*"role":"(developer|system)"/;
 const PROMPT_FIELD =
   /^(base_instructions|developer_instructions|replacement_history|guardian_history|retained_context|systemMessage|description|collaboration_mode)$/;
 

@@ -14,7 +14,7 @@ export const SUMMARY = "The limit was raised.";
 
 /** What each agent's log has, beyond what all have. */
 export const LOGGED = {
-  "claude": { agent: "claude", retry: true, subagent: true },
+  "claude": { agent: "claude", retry: true, subagent: true, summaryTokens: true },
   "codex": { agent: "codex", subagent: true, summaryTokens: true },
   "codex-scripts": { agent: "codex", subagent: true, summaryTokens: true },
   "pi": { agent: "pi", retry: true, summaryTokens: true },
