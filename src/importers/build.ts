@@ -18,9 +18,8 @@ const NO_PROMPT = "(The log has no prompt for this turn.)";
 
 /** What all the members of a session share. */
 interface Shared extends Site {
+  /** How many calls have been given an id. */
   calls: number;
-  /** A subagent that is given more work is named by several calls, and belongs to the first. */
-  subagents: Set<string>;
 }
 
 export async function buildRuns(
@@ -31,7 +30,7 @@ export async function buildRuns(
 ): Promise<Run[]> {
   const { id: session, folder = workspace, version, entries } = transcript;
   const root = isWithin(workspace, folder) ? workspace : folder;
-  const lead = new MemberBuilder({ importer, folder, root, calls: 0, subagents: new Set() }, "lead");
+  const lead = new MemberBuilder({ importer, folder, root, calls: 0 }, "lead");
   const runs = new Map<Prompt, Run>();
   const turns = turnsOf(entries, session);
   const ids = await runIds(agent, turns.map(({ prompt }) => prompt));
@@ -243,8 +242,7 @@ class MemberBuilder {
     run.steps.push(step);
 
     const { subagent } = call;
-    if (!subagent || this.shared.subagents.has(subagent.id)) return;
-    this.shared.subagents.add(subagent.id);
+    if (!subagent) return;
     const first = subagent.entries.find((entry) => entry.kind === "prompt");
     const prompt = first ?? { kind: "prompt", id: "", at: startedAt, text: step.action.subject || NO_PROMPT };
     new MemberBuilder(this.shared, subagent.name ?? "subagent")

@@ -1,9 +1,8 @@
 // Claude Code: a file of JSON lines for each session, in a folder named after where it was started.
 import { CANCELLED } from "../base/errors.ts";
 import { basename, dirname, join } from "../base/path.ts";
-import { isWithin } from "../workspace/paths.ts";
 import { requestFailure } from "./failures.ts";
-import { logFile, logsIn, namesIn, readFields, recordsOf, startOf } from "./log-files.ts";
+import { headIfStartedIn, logFile, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
 import { type Entry, type Importer, type LoggedCall, type Prompt, tool } from "./transcript.ts";
 import type { Request, Transcript } from "./transcript.ts";
 import { count, type Fields, fields, imagesOf, instant, list, numberIn, string } from "./values.ts";
@@ -63,10 +62,7 @@ export const claude: Importer = {
       .flatMap((name) => logsIn(join(projects, name), /^(?!agent-).*\.jsonl$/));
   },
 
-  belongsTo({ path }, root) {
-    const start = startOf(path);
-    return start !== undefined && isWithin(root, start.folder);
-  },
+  belongsTo: ({ path }, root) => headIfStartedIn(root, path) !== undefined,
 
   read({ path }) {
     const subagents = new Subagents(path);

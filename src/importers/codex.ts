@@ -2,10 +2,9 @@
 // the model saw or wrote, and as events.
 import { CANCELLED } from "../base/errors.ts";
 import { basename, dirname, join } from "../base/path.ts";
-import { isWithin } from "../workspace/paths.ts";
 import { CodexCalls, REMARKS, TOOLS } from "./codex-calls.ts";
 import { requestFailure } from "./failures.ts";
-import { logFile, namesIn, recordsOf, startOf } from "./log-files.ts";
+import { headIfStartedIn, logFile, namesIn, recordsOf } from "./log-files.ts";
 import type { Entry, Importer, Request, Transcript } from "./transcript.ts";
 import { count, type Fields, fields, imagesOf, instant, string, textOf, textsOf, usageOf } from "./values.ts";
 
@@ -27,9 +26,8 @@ export const codex: Importer = {
     allLogs(environment.CODEX_HOME || join(home, ".codex")).flatMap((path) => logFile(path) ?? []),
 
   belongsTo({ path }, root) {
-    const start = startOf(path);
-    return start !== undefined && isWithin(root, start.folder) &&
-      !/^.*"source":\{"subagent"/.test(start.head);
+    const head = headIfStartedIn(root, path);
+    return head !== undefined && !/^.*"source":\{"subagent"/.test(head);
   },
 
   read: ({ path }) => new Reader(new Threads(path)).read(path),

@@ -103,6 +103,9 @@ function entriesOf(messages: Iterable<Fields>, subagentOf: SubagentOf): Entry[] 
     if (message.type === "gemini") {
       entries.push(...replyOf(message, at, subagentOf));
     } else if (message.type === "error") {
+      // After an answer, it is about something else, such as a slash command.
+      const last = entries.at(-1);
+      if (last?.kind === "request" && last.calls.length === 0) continue;
       entries.push({ kind: "stop", at, failure: requestFailure(text).failure });
     } else if (
       message.type !== "user" || !text || list(message.content).some((part) => part.functionResponse)

@@ -2,6 +2,7 @@
 import { joinBytes } from "../base/bytes.ts";
 import { attempt, Failed } from "../base/errors.ts";
 import { join } from "../base/path.ts";
+import { isWithin } from "../workspace/paths.ts";
 import type { LogFile } from "./transcript.ts";
 import { type Fields, parseFields, string } from "./values.ts";
 
@@ -62,12 +63,12 @@ export function* headsOf(path: string): Generator<string, void> {
   }
 }
 
-/** The first `cwd` in a log, and the text that was read to find it. */
-export function startOf(path: string): { folder: string; head: string } | undefined {
+/** A log's text up to its first `cwd` at least, where that is `root` or a folder beneath it. */
+export function headIfStartedIn(root: string, path: string): string | undefined {
   for (const head of headsOf(path)) {
     const field = /"cwd"\s*:\s*"[^"\\]*(?:\\.[^"\\]*)*"/.exec(head)?.[0];
     const folder = field && string(parseFields(`{${field}}`).cwd);
-    if (folder) return { folder, head };
+    if (folder) return isWithin(root, folder) ? head : undefined;
   }
 }
 

@@ -1,9 +1,8 @@
 // pi: a file of JSON lines for each session, whose records form a tree.
 import { CANCELLED } from "../base/errors.ts";
 import { basename, join, resolve } from "../base/path.ts";
-import { isWithin } from "../workspace/paths.ts";
 import { requestFailure } from "./failures.ts";
-import { logsIn, namesIn, readFields, recordsOf, startOf } from "./log-files.ts";
+import { headIfStartedIn, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
 import { type Entry, type Importer, type LoggedCall, type Prompt, type Request, tool } from "./transcript.ts";
 import { count, dollars, type Fields, fields, imagesOf, instant, list, numberIn } from "./values.ts";
 import { string, textOf, usageOf } from "./values.ts";
@@ -38,10 +37,7 @@ export const pi: Importer = {
       .flatMap((folder) => logsIn(folder, /\.jsonl$/));
   },
 
-  belongsTo({ path }, root) {
-    const start = startOf(path);
-    return start !== undefined && isWithin(root, start.folder);
-  },
+  belongsTo: ({ path }, root) => headIfStartedIn(root, path) !== undefined,
 
   read({ path }) {
     const reader = new Reader();

@@ -95,6 +95,7 @@ export interface LoggedCall extends Pick<ToolStep, "exitCode" | "outputBytes" | 
   line?: number;
   /** A unified diff. Whatever stands before its first hunk is ignored. */
   patch?: string;
+  /** On the call that started it, and on no later one that gave it more work. */
   subagent?: Transcript;
 }
 
