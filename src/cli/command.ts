@@ -5,6 +5,7 @@ import {
   type CommandContext,
   type TypedCommandParameters,
 } from "@stricli/core";
+import type { Agent } from "../importers/logs.ts";
 import type { SessionOptions } from "../session/session.ts";
 import { EXIT, type ExitStatus, report } from "./output.ts";
 
@@ -152,6 +153,8 @@ export function age(text: string): number {
 export function requestNumber(text: string): number | "last" {
   return text.toLowerCase() === "last" ? "last" : wholeNumber(text);
 }
+
+export const AGENT_NAMES = ["claude", "codex", "pi", "opencode", "gemini"] as const satisfies Agent[];
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 export type ShellName = typeof SHELLS[number];

@@ -2,6 +2,7 @@
 import type { AgentFlags, Command, Context, ShellName } from "./command.ts";
 import {
   age,
+  AGENT_NAMES,
   command,
   dollars,
   firstMessage,
@@ -20,6 +21,12 @@ const directory = valued("DIR", "Start in this folder", String);
 const session = valued("NAME", "Use this session, not the one last run in", sessionName);
 const json = toggle("Print JSON");
 const common = { session, json, directory };
+const from = {
+  kind: "enum",
+  values: [...AGENT_NAMES, "all"],
+  brief: "Read another agent's sessions of this workspace",
+  optional: true,
+} as const;
 const model = valued("PROVIDER/NAME", "The model, such as ollama/qwen3:8b", String);
 const out = valued("FILE", "Where to write it; - is standard output", String);
 const noRedact = toggle("Leave tokens, keys and passwords in");
@@ -92,6 +99,7 @@ export const COMMANDS: Record<string, Command> = {
         out,
         otel: toggle("Send the run to IVRALO_OTEL_ENDPOINT as spans"),
         noRedact,
+        from,
         ...common,
       },
       positional: aRun,
@@ -102,7 +110,7 @@ export const COMMANDS: Record<string, Command> = {
     brief: "Find the file and line, or the tool output, that a claim in the answer rests on.",
     examples: ["", '"127,460"', '"all tests pass" --run 3f9a1c2e'],
     parameters: {
-      flags: { run: valued("RUN", "last (the default), an id or a JSON export", String), ...common },
+      flags: { run: valued("RUN", "last (the default), an id or a JSON export", String), from, ...common },
       positional: optional("CLAIM", "A number or sentence of the answer; all of it by default"),
     },
     action: async () => (await import("./actions/why.ts")).why,
@@ -127,7 +135,7 @@ export const COMMANDS: Record<string, Command> = {
     brief: "Compare two runs.",
     examples: ["3f9a1c2e last", "run.json last"],
     parameters: {
-      flags: { ...common },
+      flags: { from, ...common },
       positional: { kind: "tuple", parameters: [word("RUN", "One run"), word("RUN", "The other")] },
     },
     action: async () => (await import("./actions/diff.ts")).diff,
@@ -146,6 +154,7 @@ export const COMMANDS: Record<string, Command> = {
         onlyRun: toggle("Just the run and those that it follows, not all of its session"),
         out,
         noRedact,
+        from,
         session,
         directory,
       },
@@ -161,6 +170,8 @@ export const COMMANDS: Record<string, Command> = {
         limit: valued("N", "How many to list (default 20)", wholeNumber),
         all: toggle("From all sessions"),
         failed: toggle("Only runs that failed or were interrupted"),
+        flagged: toggle("Only runs whose answer has an unsupported claim"),
+        from,
         ...common,
       },
     },
@@ -170,7 +181,7 @@ export const COMMANDS: Record<string, Command> = {
     brief: "List conversations, the most recently used first.",
     examples: ["", "-n 500 --json"],
     parameters: {
-      flags: { limit: valued("N", "How many to list (default 50)", wholeNumber), json, directory },
+      flags: { limit: valued("N", "How many to list (default 50)", wholeNumber), from, json, directory },
     },
     action: async () => (await import("./actions/lists.ts")).sessions,
   }),
@@ -181,6 +192,7 @@ export const COMMANDS: Record<string, Command> = {
       flags: {
         limit: valued("N", "How many runs to list (default 20)", wholeNumber),
         session: { ...session, brief: "Look only in this session" },
+        from,
         json,
         directory,
       },
