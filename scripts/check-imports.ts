@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 const FLOORS = [
   ["base"],
   ["record", "settings"],
-  ["models", "workspace", "shell", "mcp", "store", "policy", "analysis"],
+  ["models", "workspace", "shell", "mcp", "store", "checkpoints", "policy", "analysis"],
   ["tools", "views", "telemetry", "doctor"],
   ["agent"],
   ["replay", "importers"],

@@ -28,6 +28,15 @@ export interface Team {
   limits: Limits;
   /** Takes what the user has said in mid-run and the lead has yet to hear. */
   steering?(run: Run): string[];
+  /** What ivralo has to tell the lead before its first reply, such as that a run was undone. */
+  openingNote?: string;
+  /** Absent where the tools change nothing, as recorded ones do not. */
+  checkpoints?: {
+    start(run: Run): void;
+    /** Set once the workspace could not be saved, which stops the run. */
+    failure: Failure | undefined;
+    finish(): Promise<Run["changes"]>;
+  };
 }
 
 /** A team in one run. */
@@ -48,8 +57,10 @@ interface Task {
 export async function doRun(team: RunningTeam): Promise<void> {
   const { recorder } = team;
   await recorder.beginRun();
+  team.checkpoints?.start(recorder.run);
   const { answer, failure } = await doTask(team, { member: LEAD, text: recorder.run.prompt, via: [] });
-  await recorder.endRun(failure ? failed(failure) : { answer: answer ?? "", failure: null });
+  const outcome = failure ? failed(failure) : { answer: answer ?? "", failure: null };
+  await recorder.endRun({ ...outcome, changes: await team.checkpoints?.finish() });
 }
 
 async function doTask(team: RunningTeam, task: Task): Promise<MemberStep> {
@@ -84,8 +95,8 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
   let maySendBack = step.strict;
 
   // `note` is what ivralo itself has to tell the model before its next reply.
-  for (let note: string | undefined;;) {
-    const stop = signal.aborted ? CANCELLED : limits.takeRequest(step);
+  for (let note = step.parent === null ? team.openingNote : undefined;;) {
+    const stop = signal.aborted ? CANCELLED : team.checkpoints?.failure ?? limits.takeRequest(step);
     if (stop) return failed(stop);
     await recordSteering(team, step);
     const asked = await requester.ask(note, signal);

@@ -115,6 +115,18 @@ export const COMMANDS: Record<string, Command> = {
     },
     action: async () => (await import("./actions/why.ts")).why,
   }),
+  changes: command({
+    brief: "Show what a run changed in the workspace, as a diff.",
+    examples: ["", "3f9a1c2e --json"],
+    parameters: { flags: { ...common }, positional: aRun },
+    action: async () => (await import("./actions/changes.ts")).changes,
+  }),
+  undo: command({
+    brief: "Take back what a run changed. A second undo takes back the first.",
+    examples: ["", "3f9a1c2e --yes"],
+    parameters: { flags: { yes: toggle("Do it without being asked"), session, directory }, positional: aRun },
+    action: async () => (await import("./actions/undo.ts")).undo,
+  }),
   replay: command({
     brief: "Run a stored run again, with the answers that its tools gave last time.",
     examples: ["last", "3f9a1c2e --model ollama/qwen3:8b", "run.json --offline"],

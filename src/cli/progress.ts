@@ -3,6 +3,7 @@ import type { ModelStep, Step } from "../record/schema.ts";
 import type { SessionListener } from "../session/events.ts";
 import type { ApprovalRequest, Consent } from "../tools/toolbox.ts";
 import { ended, retryWait, underWay } from "../views/terminal/activity.ts";
+import { renderChanges } from "../views/terminal/changes.ts";
 import type { MarkdownStream } from "../views/terminal/markdown.ts";
 import type { Style } from "../views/terminal/style.ts";
 import { oneLine } from "../views/terminal/text.ts";
@@ -13,6 +14,7 @@ import { stderr } from "./output.ts";
 
 /** Where nothing can be redrawn, a long wait is mentioned this often. */
 const REMINDER_MS = 30_000;
+const MAX_CHANGES_SHOWN = 8;
 
 /** Shows runs on standard error as they go: a line for each call and, in a terminal, what is under way. */
 export class Progress {
@@ -57,7 +59,10 @@ export class Progress {
         this.#states.clear();
         return this.#start();
       case "run_ended":
-        return this.stop();
+        this.stop();
+        return this.#print(
+          renderChanges(event.run, MAX_CHANGES_SHOWN, "see ivralo changes, ivralo undo", stderr.style),
+        );
       case "step_began":
         return this.#began(event.step);
       case "step_ended":

@@ -72,7 +72,7 @@ export class Recorder {
     this.emit({ type: "step_ended", step });
   }
 
-  async endRun(outcome: Outcome): Promise<void> {
+  async endRun(outcome: Outcome & Pick<Run, "changes">): Promise<void> {
     const { failure } = outcome;
     const status = !failure ? "ok" : failure.code === "CANCELLED" ? "cancelled" : "failed";
     Object.assign(this.run, outcome, { status, endedAt: now() });

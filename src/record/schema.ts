@@ -272,6 +272,7 @@ export const runSchema = z.object({
 });
 
 export type Run = z.infer<typeof runSchema>;
+export type Change = z.infer<typeof changeSchema>;
 export type Status = Run["status"];
 export type Step = z.infer<typeof stepSchema>;
 export type MemberStep = z.infer<typeof memberStepSchema>;

@@ -6,6 +6,7 @@ import { UsageError } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
 import { passedOn } from "../record/recorder.ts";
 import type { Member, MemberStep, Run } from "../record/schema.ts";
+import { modelSteps } from "../record/thread.ts";
 import { shortId } from "../views/format.ts";
 import { ranToItsEnd, recordedModel, recordedTools, Recording } from "./recording.ts";
 
@@ -54,6 +55,7 @@ function recordedTeam(
     toolbox: recordedTools(recording, members.slice(1), isParallel),
     verify: leadOf(run).verify,
     strict: leadOf(run).strict,
+    openingNote: modelSteps(run)[0]?.note,
     steering: (replay) => recording.takeSteering(replay),
   };
 }

@@ -9,10 +9,11 @@ import type { Thread } from "../record/thread.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
 import { sessionBusy } from "../store/writer.ts";
-import { type Toolbox, toolbox } from "../tools/toolbox.ts";
+import { type Approver, type Toolbox, toolbox } from "../tools/toolbox.ts";
 import { shortId, today } from "../views/format.ts";
 import { workspacePath } from "../workspace/paths.ts";
 import { Approvals } from "./approvals.ts";
+import { Checkpoints, undoNote } from "./checkpoints.ts";
 import type { SessionListener } from "./events.ts";
 import { openHistory } from "./history.ts";
 import { mainModel, openModels } from "./models.ts";
@@ -36,6 +37,7 @@ export interface SessionOptions extends ProjectOptions, ToolOptions {
 
 interface ActiveRun {
   abort: AbortController;
+  checkpoints: Checkpoints;
   steering: { text: string; settle(isHeard: boolean): void }[];
 }
 
@@ -75,8 +77,14 @@ export class Session implements AsyncDisposable {
     const named = options.model ?? ownModel(LEAD, settings.config.team);
     const model = await mainModel(project, settings, named, earlier.at(-1));
     const approvals = new Approvals(listener);
-    const ask = options.attended ? approvals.ask : undefined;
-    const { tools, environment } = opened.use(await openTools(project, options, ask));
+    const ask: Approver = async (request) => {
+      const consent = await approvals.ask(request);
+      await session.#active?.checkpoints.afterApproval(request.step, consent);
+      return consent;
+    };
+    const { tools, environment } = opened.use(
+      await openTools(project, options, options.attended ? ask : undefined),
+    );
     const team = roster(settings.config, tools, {
       date: today(),
       system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
@@ -85,7 +93,7 @@ export class Session implements AsyncDisposable {
     });
     const history = past ?? opened.use(await openHistory(project));
     const box = withVerify(toolbox(team.tools, environment), environment);
-    return new Session(
+    const session: Session = new Session(
       project,
       options,
       history,
@@ -97,16 +105,25 @@ export class Session implements AsyncDisposable {
       model,
       earlier,
     );
+    return session;
   }
 
   /** Does one run. A run that fails is returned like any other; it throws where none could be recorded. */
   async prompt(prompt: string): Promise<Thread> {
     if (this.#active) throw new Failed("CONFLICT", "A run is going on. Steer it, or cancel it.");
-    const active: ActiveRun = this.#active = { abort: new AbortController(), steering: [] };
+    const abort = new AbortController();
+    const checkpoints = new Checkpoints(
+      this.project.root,
+      this.project.emit,
+      abort.signal,
+      this.options.readOnly,
+    );
+    const active: ActiveRun = this.#active = { abort, checkpoints, steering: [] };
     try {
+      await using _ = checkpoints;
       if (this.#continues) await this.#catchUp();
       const { name: session, earlier, history, settings, project: { emit } } = this;
-      const request = { session, prompt, earlier, continues: this.#continues, signal: active.abort.signal };
+      const request = { session, prompt, earlier, continues: this.#continues, signal: abort.signal };
       const thread = await recordRun(await this.#team(active), request, history, emit, settings);
       this.earlier = [...earlier, thread.run];
       this.#continues = true;
@@ -154,7 +171,7 @@ export class Session implements AsyncDisposable {
     }
   }
 
-  async #team({ steering }: ActiveRun): Promise<Team> {
+  async #team({ steering, checkpoints }: ActiveRun): Promise<Team> {
     const { settings, roster, tools, options: { strict, maxSteps, maxCost } } = this;
     const members = roster.members(this.model);
     const others = members.map(({ model }) => model).filter((id) => id !== this.model);
@@ -162,7 +179,9 @@ export class Session implements AsyncDisposable {
     return {
       members,
       model: (task) => connect(task.model),
-      toolbox: () => tools,
+      toolbox: () => checkpoints.around(tools),
+      checkpoints,
+      openingNote: await undoNote(this.project.root, this.earlier),
       verify: settings.config.verify,
       strict,
       limits: limits(maxSteps, maxCost),

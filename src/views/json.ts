@@ -2,7 +2,7 @@
 import type { Comparison } from "../analysis/compare.ts";
 import type { Finding } from "../analysis/findings.ts";
 import type { Failure } from "../base/errors.ts";
-import type { Run, Step } from "../record/schema.ts";
+import type { Change, Run, Step } from "../record/schema.ts";
 import { type Cost, costOf, durationOf, type RunSummary, summarise } from "../record/summary.ts";
 
 type Json = Record<string, unknown>;
@@ -45,7 +45,12 @@ export function summaryJson({ totals, ...run }: RunSummary): Json {
 }
 
 export function runJson(run: Run, findings: Finding[]): Json {
-  return { ...summaryJson(summarise(run)), steps: run.steps.map(stepJson), findings };
+  const changes = run.changes && changesJson(run.changes);
+  return { ...summaryJson(summarise(run)), steps: run.steps.map(stepJson), changes, findings };
+}
+
+export function changesJson(changes: Change[]): Json[] {
+  return changes.map(({ path, status, step = null }) => ({ path, status, step }));
 }
 
 export function stepJson(step: Step): Json {

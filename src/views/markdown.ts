@@ -29,6 +29,7 @@ export function* sessionMarkdown(session: string, turns: Turn[]): Generator<stri
 }
 
 function turnBlocks({ run, findings }: Turn, number: number): Blocks {
+  const { changes = [] } = run;
   const totals = totalsOf(run);
   const shortened = new Set(shortenings(run));
   const facts = [
@@ -51,6 +52,9 @@ function turnBlocks({ run, findings }: Turn, number: number): Blocks {
       return failedItself(step) ? [heading(step, "task"), failure(step)] : [];
     }),
     ...run.answer === null ? ["### No answer", failure(run)] : ["### Answer", quoted(run.answer)],
+    changes.length > 0 && "### Changed files",
+    changes.map(({ path, status, step }) => `- ${status}: ${escaped(path)}${step ? ` (step ${step})` : ""}`)
+      .join("\n"),
     findings.length > 0 && "### Findings",
     findings.map((finding) => `- ${escaped(findingWords(finding))}`).join("\n"),
     `**Failures:** ${failureCounts(totals.failures)}`,

@@ -59,6 +59,8 @@ function claim(text: string): string[] {
 const SLASH: Record<string, SlashCommand> = {
   trace: { usage: "[--html]", brief: "Every step of the last run", act: sameAs("trace") },
   why: { usage: "[CLAIM]", brief: "Where the last answer's claims come from", act: sameAs("why", claim) },
+  changes: { usage: "[RUN]", brief: "What the last run changed, as a diff", act: sameAs("changes") },
+  undo: { usage: "[RUN]", brief: "Take the last run's changes back", act: sameAs("undo") },
   runs: { usage: "", brief: "This session's runs", act: sameAs("runs") },
   replay: {
     usage: "[--offline]",

@@ -6,7 +6,7 @@ import { modelSteps } from "../../record/thread.ts";
 import { cost, fineDuration, plural, thousands } from "../format.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { RunView } from "./run-view.ts";
-import { Block, Line } from "./text.tsx";
+import { Block, Folded, Line, Text } from "./text.tsx";
 
 const MAX_TITLE_LENGTH = 160;
 const SHORT_TASK = { characters: 240, lines: 4 };
@@ -78,6 +78,37 @@ export function Totals({ view }: { view: RunView }): JSX.Element {
         </div>
       ))}
     </dl>
+  );
+}
+
+const MAX_CHANGES_UNFOLDED = 20;
+
+export function Changes(
+  { view: { run: { changes = [] }, Heading, anchor } }: { view: RunView },
+): JSX.Element | null {
+  if (changes.length === 0) return null;
+  const list = (
+    <ul class="card changes">
+      {changes.map(({ path, status, step }) => (
+        <li key={path}>
+          <span class="quiet">{status}</span>
+          <code>
+            <Text text={path} />
+          </code>
+          {step !== undefined && <a href={`#${anchor(step)}`}>step {step}</a>}
+        </li>
+      ))}
+    </ul>
+  );
+  return (
+    <section>
+      <header>
+        <Heading>Changed files</Heading>
+      </header>
+      {changes.length > MAX_CHANGES_UNFOLDED
+        ? <Folded label={plural(changes.length, "file")}>{list}</Folded>
+        : list}
+    </section>
   );
 }
 

@@ -10,7 +10,7 @@ import { oneLine } from "../terminal/text.ts";
 import type { Turn } from "../turn.ts";
 import { placeWords } from "../words.ts";
 import { Answer } from "./answer.tsx";
-import { Breakdown, failureCount, Outcome, Task, titleOf, Totals } from "./overview.tsx";
+import { Breakdown, Changes, failureCount, Outcome, Task, titleOf, Totals } from "./overview.tsx";
 import { Problems } from "./problems.tsx";
 import { type RunView, runView } from "./run-view.ts";
 import { Steps } from "./steps.tsx";
@@ -131,6 +131,7 @@ function RunSections({ view }: { view: RunView }): JSX.Element {
       <Problems view={view} />
       <Timeline view={view} />
       <Answer view={view} />
+      <Changes view={view} />
       <Breakdown view={view} />
       <Steps view={view} />
     </>

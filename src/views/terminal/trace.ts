@@ -6,11 +6,13 @@ import { type Totals, totalsOf } from "../../record/summary.ts";
 import { missingRun, type Thread, toolsOf } from "../../record/thread.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
 import { bytesOf, findingWords, leftOutWords, messageWords, placeWords } from "../words.ts";
+import { renderChanges } from "./changes.ts";
 import { renderSteps } from "./steps.ts";
 import { type Style, style } from "./style.ts";
 import { columns, headAndTail, inert, lines, oneLine, wrapped } from "./text.ts";
 
 const PLAIN = style(false, Infinity);
+const MAX_CHANGES_SHOWN = 20;
 
 /** A run's id, outcome and totals on one line. */
 function headline(run: Run, totals: Totals, style: Style): string {
@@ -39,6 +41,7 @@ export function renderTrace(run: Run, findings: Finding[], style: Style, full: b
     run.answer === null
       ? []
       : [style.dim("answer:"), ...block(run.answer).map((line) => line && `  ${line}`)],
+    renderChanges(run, full ? Infinity : MAX_CHANGES_SHOWN, `ivralo changes ${shortId(run.id)}`, style),
     [
       ...findings.length > 0 ? [style.yellow("findings:")] : [],
       ...findings.flatMap((finding) =>
