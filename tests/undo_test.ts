@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { removeCheckpoints } from "../src/checkpoints/store.ts";
 import { privateFolder } from "../src/workspace/paths.ts";
 import { calls, says, scriptedModel } from "./support/model.ts";
@@ -18,7 +18,9 @@ async function sh(project, script, cwd = project.root) {
 }
 
 function tree(folder) {
-  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) => !/^\.(git|ivralo)$/.test(name));
+  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) =>
+    !/^\.(git|ivralo)$/.test(name)
+  );
   return Object.fromEntries(names.map((name) => {
     const path = join(folder, name);
     const { isSymlink, isDirectory, mode } = Deno.lstatSync(path);
@@ -37,9 +39,19 @@ const listed = async (project, id = "last") =>
   (await project.json(["changes", id])).files.map(({ path, status, step }) => `${status} ${path} ${step}`);
 
 Deno.test("undo brings back the work and the keys that a command destroyed", async () => {
-  await using project = await tempProject({ "src/a.js": "old\n", ".env.example": "KEY=\n", ".gitignore": ".env.local\nout/\n" });
-  await sh(project, `mkdir out && echo 1 > out/tracked && git init -q && git add -f out/tracked && ${COMMIT}`);
-  await sh(project, "echo work | tee src/a.js src/new.js out/tracked; echo MY=sesame-opens > .env.local; git add src/a.js");
+  await using project = await tempProject({
+    "src/a.js": "old\n",
+    ".env.example": "KEY=\n",
+    ".gitignore": ".env.local\nout/\n",
+  });
+  await sh(
+    project,
+    `mkdir out && echo 1 > out/tracked && git init -q && git add -f out/tracked && ${COMMIT}`,
+  );
+  await sh(
+    project,
+    "echo work | tee src/a.js src/new.js out/tracked; echo MY=sesame-opens > .env.local; git add src/a.js",
+  );
   const before = tree(project.root);
   await project.write("../copy.sh", "cp .env.example .env.local");
   for (const command of ["git checkout .", "git reset --hard", "rm -rf src", "sh ../copy.sh"]) {
@@ -54,19 +66,30 @@ Deno.test("undo brings back the work and the keys that a command destroyed", asy
 });
 
 Deno.test("a run's changes are shown, undone only when asked, told to the model, and pruned", async () => {
-  await using project = await tempProject({ "a.txt": "one\n", "gone.txt": "bye\n", "node_modules/x/i.js": "" });
+  await using project = await tempProject({
+    "a.txt": "one\n",
+    "gone.txt": "bye\n",
+    "node_modules/x/i.js": "",
+  });
   await sh(project, `echo node_modules > .gitignore && ${COMMIT}`);
   const secret = { env: { MY_TOKEN: "hunter2-hunter2-77" } };
-  const { stderr } = await project.run([
-    calls("write_file", { path: "new/b.txt", content: "b\n" }),
-    shell(`echo $MY_TOKEN two > a.txt; rm gone.txt; ${GIT} commit -qam 'Say two'`),
-    says("done"),
-  ], ["--yes"], secret);
+  const { stderr } = await project.run(
+    [
+      calls("write_file", { path: "new/b.txt", content: "b\n" }),
+      shell(`echo $MY_TOKEN two > a.txt; rm gone.txt; ${GIT} commit -qam 'Say two'`),
+      says("done"),
+    ],
+    ["--yes"],
+    secret,
+  );
   assert.deepEqual(await listed(project), ["modified a.txt 5", "deleted gone.txt 5", "added new/b.txt 3"]);
   assert.match(stderr, /changed 3 files.*\n {2}modified {2}a\.txt/);
   assert.match((await project.ivralo(["changes"], secret)).stdout, /-one\n\+\[masked secret\] two\n/);
   assert.match((await project.ivralo(["trace"])).stdout, /deleted +gone\.txt +step 5/);
-  assert.match((await project.ivralo(["trace", "--html", "--out", "-"])).stdout, /gone\.txt<\/code><a href="#step-5"/);
+  assert.match(
+    (await project.ivralo(["trace", "--html", "--out", "-"])).stdout,
+    /gone\.txt<\/code><a href="#step-5"/,
+  );
   const after = tree(project.root);
   assert.equal((await project.ivralo(["undo"])).code, 2);
   assert.deepEqual(tree(project.root), after);
@@ -105,7 +128,12 @@ Deno.test("what the user changes during or after a run stays", async () => {
 });
 
 Deno.test("undo deletes nothing that was ignored before, and writes through no link", async () => {
-  await using project = await tempProject({ ".gitignore": "data/\n", "data/x": "x", "data/y": "y", "dir/f": "f" });
+  await using project = await tempProject({
+    ".gitignore": "data/\n",
+    "data/x": "x",
+    "data/y": "y",
+    "dir/f": "f",
+  });
   await project.run([shell("sleep 0.1"), says("done")], ["--yes"]);
   await project.run([shell("rm .gitignore dir/f; mv data/y y"), says("done")], ["--yes"]);
   await sh(project, "rmdir dir; ln -s ../home dir");
@@ -136,22 +164,46 @@ Deno.test("a run that only reads saves nothing, and one that cannot save changes
   await sh(project, "head -c 8000000 /dev/urandom > big");
   await project.write("../small", `#!/bin/sh\ntrap '' XFSZ; ulimit -f 4000; exec '${IVRALO}' "$@"\n`);
   await sh(project, "chmod +x ../small");
-  const { code, stderr } = await project.run([shell("rm a")], ["--yes"], { program: join(project.base, "small") });
+  const { code, stderr } = await project.run([shell("rm a")], ["--yes"], {
+    program: join(project.base, "small"),
+  });
   assert.equal(code, 1);
   assert.match(stderr, /could not be saved for undo/);
+  assert.equal(await project.read("a"), "0");
+});
+
+Deno.test("a run that makes the repository can be undone", async () => {
+  await using project = await tempProject({ a: "0" });
+  await sh(project, "rmdir .git");
+  await project.run([shell(`printf 1 > a; ${COMMIT}`), says("done")], ["--yes"]);
+  assert.match(await undo(project), /commit \(initial\): start/);
   assert.equal(await project.read("a"), "0");
 });
 
 Deno.test("the sandboxed build undoes its edits", async () => {
   await using project = await tempProject({ a: "one\r\n" });
   const options = { program: IVRALO_SANDBOXED };
-  await project.run([calls("edit_file", { path: "a", old_text: "one", new_text: "two" }), says("done")], ["--yes"], options);
+  await project.run([calls("edit_file", { path: "a", old_text: "one", new_text: "two" }), says("done")], [
+    "--yes",
+  ], options);
   assert.equal(await project.read("a"), "two\r\n");
   await undo(project, [], options);
   assert.equal(await project.read("a"), "one\r\n");
 });
 
-const path = fc.constantFrom("a", "b c", "ü", "dir", "dir/a", "dir/deep", "dir/deep/z", "sub/a", "lib/1", "lib/1/1.js", "new/x");
+const path = fc.constantFrom(
+  "a",
+  "b c",
+  "ü",
+  "dir",
+  "dir/a",
+  "dir/deep",
+  "dir/deep/z",
+  "sub/a",
+  "lib/1",
+  "lib/1/1.js",
+  "new/x",
+);
 const call = fc.oneof(
   fc.tuple(path, fc.string()).map(([path, content]) => calls("write_file", { path, content })),
   path.map((path) => calls("edit_file", { path, old_text: "one", new_text: "two" })),
@@ -177,21 +229,36 @@ const SETUPS = {
   "no git": "rmdir .git",
   "text=auto": `echo '* text=auto' > .gitattributes && ${COMMIT}`,
   "a linked worktree": `${COMMIT} && git worktree add -q ../linked`,
-  "a submodule": `mv sub ../sub && (cd ../sub && ${COMMIT}) && git init -q && ${GIT} submodule -q add ../sub sub && ${COMMIT}`,
+  "a submodule":
+    `mv sub ../sub && (cd ../sub && ${COMMIT}) && git init -q && ${GIT} submodule -q add ../sub sub && ${COMMIT}`,
   "a killed run": COMMIT,
 };
 
 for (const [name, setup] of Object.entries(SETUPS)) {
   Deno.test(`any mix of changes can be undone, and done again: ${name}`, async () => {
-    await using project = await tempProject({ ...FILLER, a: "one\r\n", "b c": "", "dir/a": "one\n", "dir/deep/z": "one", "sub/a": "one" });
+    await using project = await tempProject({
+      ...FILLER,
+      a: "one\r\n",
+      "b c": "",
+      "dir/a": "one\n",
+      "dir/deep/z": "one",
+      "sub/a": "one",
+    });
     await sh(project, setup);
     const cwd = name === "a linked worktree" ? join(project.base, "linked") : project.root;
     const before = tree(cwd);
-    for (const script of fc.sample(fc.array(call, { minLength: 15, maxLength: 25 }), { seed: name.length, numRuns: 2 })) {
+    for (
+      const script of await fc.sample(fc.array(call, { minLength: 15, maxLength: 25 }), {
+        seed: name.length,
+        numRuns: 2,
+      })
+    ) {
       const last = name === "a killed run" ? shell("rm -rf lib/2; echo 1 > killed; sleep 60") : says("done");
       await using model = scriptedModel([...script, last]);
       const child = project.spawn(["run", "--yes", "--no-sandbox", "the task"], { cwd, env: model.env });
-      if (name === "a killed run") await until(() => project.exists("killed")).finally(() => child.kill("SIGKILL"));
+      if (name === "a killed run") {
+        await until(() => project.exists("killed")).finally(() => child.kill("SIGKILL"));
+      }
       await finished(child);
       const after = tree(cwd);
       assert.notDeepEqual(after, before);

@@ -4,7 +4,7 @@ import { attempt } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { join } from "../base/path.ts";
 import type { Yield } from "../base/time.ts";
-import { findRepository } from "../workspace/git.ts";
+import { findRepository, type Repository } from "../workspace/git.ts";
 import { MAX_FILES, Scanner } from "./scanner.ts";
 import { changedAt, foldersAbove, type State, stateAt } from "./state.ts";
 import type { OpenCall, Store, StoredTransition } from "./store.ts";
@@ -32,7 +32,7 @@ export class Checkpoint implements Disposable {
   #heartbeat: ReturnType<typeof setInterval> | undefined;
   /** Set for a run that was killed. */
   #killedAt: number | undefined;
-  readonly #reflog: string | undefined;
+  #repository: Repository | undefined;
   readonly #isLocal: boolean;
 
   private constructor(
@@ -41,8 +41,6 @@ export class Checkpoint implements Disposable {
     private scanner: Scanner,
     private lock: Deno.FsFile,
   ) {
-    const repository = findRepository(store.root);
-    this.#reflog = repository && join(repository.own, "logs", "HEAD");
     this.#isLocal = store.isLocal;
   }
 
@@ -88,7 +86,7 @@ export class Checkpoint implements Disposable {
     this.#write(() => {
       if (scanned) this.#claimScanned(scanned);
       if (isFirstScan) this.#set("left_out", this.#tree!.leftOut().slice(0, MAX_LEFT_OUT_NAMED));
-      const reflog = this.#reflog && entryAt(this.#reflog)?.size || 0;
+      const reflog = this.#reflog()?.size ?? 0;
       this.#calls.push({ step, startedAt: Date.now(), seq: this.#newestSeq(), reflog, targets });
     });
     this.#beat();
@@ -130,7 +128,10 @@ export class Checkpoint implements Disposable {
   }
 
   async #scan(yieldTurn: Yield): Promise<Difference[]> {
-    this.#tree ??= new Tree(this.store, Date.now() - CLOCK_TICK_MS);
+    if (!this.#tree) {
+      this.#tree = new Tree(this.store, Date.now() - CLOCK_TICK_MS);
+      if (this.#isLocal) this.scanner.expect(this.#tree.outline);
+    }
     return await this.#tree.update(await this.scanner.scan(yieldTurn, this.#isLocal), yieldTurn);
   }
 
@@ -193,15 +194,22 @@ export class Checkpoint implements Disposable {
   }
 
   #recordCommits({ reflog: length }: OpenCall): void {
-    const path = this.#reflog;
-    if (!path || (entryAt(path)?.size ?? 0) <= length) return;
-    const added = new TextDecoder().decode(Deno.readFileSync(path).subarray(length));
+    const reflog = this.#reflog();
+    if (!reflog || reflog.size <= length) return;
+    const added = new TextDecoder().decode(Deno.readFileSync(reflog.path).subarray(length));
     const moves = added.matchAll(/^(\w+) (\w+) .* (\d+) [-+]\d+\t(.*)$/gm)
       .filter(([, from, to, seconds]) =>
         from !== to && Number(seconds) * 1000 <= (this.#killedAt ?? Infinity)
       )
       .map(([, , to, , message]) => `${to!.slice(0, 7)} ${message}`);
     this.#set("commits", [...new Set([...this.store.run(this.run)?.commits ?? [], ...moves])]);
+  }
+
+  /** A command may have made the repository. */
+  #reflog(): { path: string; size: number } | undefined {
+    const repository = this.#repository ??= findRepository(this.store.root);
+    const path = repository && join(repository.own, "logs", "HEAD");
+    return path ? { path, size: entryAt(path)?.size ?? 0 } : undefined;
   }
 
   #newestSeq(): number {

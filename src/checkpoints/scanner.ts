@@ -56,6 +56,12 @@ export class Scanner implements AsyncDisposable {
     covered.set("", true);
   }
 
+  /** Before the first scan: watches the folders that are likely to be there, which spares a second full one. */
+  expect({ folders, files }: { folders: string[]; files: number }): void {
+    if (this.#folders.size > 0 || files < MIN_FILES_TO_WATCH) return;
+    this.#watcher = Watcher.start(folders.map((name) => join(this.root, name.slice(0, -1))));
+  }
+
   /** `isLocal` is false on a network mount, where no watcher hears of what other machines do. */
   async scan(yieldTurn: Yield, isLocal: boolean): Promise<Map<string, Listing>> {
     const quiet = isLocal ? await this.#quietFolders() : undefined;
@@ -72,14 +78,14 @@ export class Scanner implements AsyncDisposable {
   }
 
   async #quietFolders(): Promise<Set<string> | undefined> {
-    if (this.#files < MIN_FILES_TO_WATCH && !this.#watcher) return undefined;
+    if (this.#files < MIN_FILES_TO_WATCH) return undefined;
     const quiet = await this.#watcher?.quietFolders();
     if (quiet && performance.now() < this.#fullScanDue) return quiet;
     // New folders are read by every scan, until this gives them a watch too.
     const paths = [...this.#folders.values()].map(({ path }) => path);
     if (quiet && paths.every((path) => this.#watcher?.folders.has(path))) return undefined;
     await this.#watcher?.[Symbol.asyncDispose]();
-    this.#watcher = Watcher.start(paths.filter((path) => entryAt(path)?.isDirectory));
+    this.#watcher = Watcher.start(paths);
   }
 
   async #visit(name: string, outer: Rules, pass: Pass): Promise<State> {

@@ -6,7 +6,8 @@ import { entryAt } from "../base/files.ts";
 import { dirname, join } from "../base/path.ts";
 import { compress } from "../store/codec.ts";
 import { connectToRead, connectToWrite, pragma } from "../store/sqlite-file.ts";
-import { makePrivateFolder, ownFolder, privateFolder, workspacePath } from "../workspace/paths.ts";
+import { findRepository, isTracked } from "../workspace/git.ts";
+import { dataFolder, makePrivateFolder, ownFolder, privateFolder, workspaceKey } from "../workspace/paths.ts";
 import { hashesIn, hashOf, type State } from "./state.ts";
 
 const TABLES = `
@@ -68,6 +69,12 @@ function fileIn(folder: string): string {
   return join(ownFolder(join(folder, "checkpoints")), "checkpoints.db");
 }
 
+/** The store that a workspace had before `git init`, unless it came with a clone. */
+function fromBeforeGit(root: string): string | undefined {
+  const [repository, file] = [findRepository(root), fileIn(dataFolder(root))];
+  return repository && entryAt(file) && !isTracked(repository, file) ? file : undefined;
+}
+
 export class Store implements Disposable {
   /** Tells this workspace from the repository's others, and stays the same when the repository is moved. */
   readonly workspace: string;
@@ -78,12 +85,13 @@ export class Store implements Disposable {
   #pendingBytes = 0;
 
   private constructor(readonly root: string, readonly file: string, private database: DatabaseSync) {
-    this.workspace = workspacePath(dirname(file), root);
+    this.workspace = workspaceKey(root);
   }
 
   static async open(root: string): Promise<Store> {
-    if (!entryAt(root)) throw new Failed("NOT_FOUND", `${root} has been moved or deleted`);
     const file = fileIn(makePrivateFolder(root));
+    const earlier = fromBeforeGit(root);
+    if (earlier && !entryAt(dirname(file))) Deno.renameSync(dirname(earlier), dirname(file));
     Deno.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     // SQLite gives its journal the same mode. Closing a file drops the locks that this process has on it.
     if (!entryAt(file)) attempt(() => Deno.writeTextFileSync(file, "", { createNew: true, mode: 0o600 }));
@@ -99,7 +107,8 @@ export class Store implements Disposable {
 
   /** Undefined where nothing has been saved yet. */
   static async existing(root: string): Promise<Store | undefined> {
-    return entryAt(fileIn(privateFolder(root))) && await Store.open(root);
+    const exists = entryAt(fileIn(privateFolder(root))) || fromBeforeGit(root);
+    return exists ? await Store.open(root) : undefined;
   }
 
   /** History's code chooses another journal on a network mount. */

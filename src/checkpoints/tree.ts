@@ -78,6 +78,11 @@ export class Tree {
     return paths;
   }
 
+  get outline(): { folders: string[]; files: number } {
+    const files = this.#folders.values().reduce((sum, entries) => sum + entries.length, 0);
+    return { folders: [...this.#folders.keys()], files };
+  }
+
   /** As `Scanner` takes it. */
   covered(): Map<string, boolean> {
     return new Map(

@@ -1,4 +1,5 @@
 import { attempt } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { dirname, join } from "../base/path.ts";
 import { waitAtMost } from "../base/time.ts";
 
@@ -17,9 +18,10 @@ export class Watcher implements AsyncDisposable {
   }
 
   /** Undefined where the system has no room for it. Only Linux can watch many single folders cheaply. */
-  static start(folders: string[]): Watcher | undefined {
+  static start(paths: string[]): Watcher | undefined {
     const own = Deno.build.os === "linux" && attempt(() => Deno.makeTempDirSync({ prefix: "ivralo-watch-" }));
     if (!own) return undefined;
+    const folders = paths.filter((path) => entryAt(path)?.isDirectory);
     const events = attempt(() => Deno.watchFs([own, ...folders], { recursive: false }));
     if (events) return new Watcher(new Set(folders), events, own);
     Deno.removeSync(own);
