@@ -81,7 +81,10 @@ export class Checkpoint implements Disposable {
   /** Saves what a call may change: `file` if it is an edit, or else the workspace. */
   async begin(step: number, file: string | undefined, yieldTurn: Yield): Promise<void> {
     const isFirstScan = file === undefined && !this.#tree;
-    const scanned = file === undefined || this.#commands.length > 0 ? await this.#scan(yieldTurn) : undefined;
+    let scanned: Difference[] | undefined;
+    // What a running command has changed so far must be recorded, even if this call is cancelled.
+    if (this.#commands.length > 0) scanned = await this.#scan(neverYield);
+    else if (file === undefined) scanned = await this.#scan(yieldTurn);
     const targets = file === undefined ? undefined : await this.#statesOf([...foldersAbove(file), file]);
     this.#write(() => {
       if (scanned) this.#claimScanned(scanned);

@@ -31,6 +31,7 @@ export class Checkpoints implements AsyncDisposable {
   #saving: { store: Store; checkpoint: Checkpoint } | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #timer: ReturnType<typeof setTimeout> | undefined;
+  /** The calls that have been saved, and whose changes are not recorded yet. */
   readonly #begun = new Set<ToolStep>();
   readonly #isOver = new AbortController();
   readonly #owned = new AsyncDisposableStack();
@@ -64,7 +65,7 @@ export class Checkpoints implements AsyncDisposable {
             return failedCall(error, caller.room).run(step);
           }
           const outcome = await prepared.run(step);
-          if (this.#begun.delete(step)) await this.#end(step, outcome.failure !== undefined);
+          if (this.#begun.has(step)) await this.#end(step, outcome.failure !== undefined);
           return outcome;
         };
         return { ...prepared, run };
@@ -82,8 +83,8 @@ export class Checkpoints implements AsyncDisposable {
     if (!this.#saving) return [];
     const { store, checkpoint } = this.#saving;
     const { changesOf } = await load();
-    if (this.failure) return undefined;
-    // What is left open here is finished by the next run or command.
+    // What is left open is finished later, as a killed run is.
+    if (this.#begun.size > 0) return undefined;
     attempt(() => checkpoint.finish());
     return attempt(() => changesOf(store.transitions(this.#run)));
   }
@@ -143,7 +144,10 @@ export class Checkpoints implements AsyncDisposable {
   }
 
   #end(step: ToolStep, hasFailed: boolean): Promise<void> {
-    return this.#inTurn(() => this.#saving!.checkpoint.end(step.n, hasFailed)).catch((error) => {
+    return this.#inTurn(async () => {
+      await this.#saving!.checkpoint.end(step.n, hasFailed);
+      this.#begun.delete(step);
+    }).catch((error) => {
       this.failure ??= this.#explain(error, "so the run stops here");
     });
   }
