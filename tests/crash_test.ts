@@ -25,6 +25,7 @@ Deno.test("a run that is killed in a command is interrupted, its command ends, a
   assert.equal(await project.read("pulse"), pulse);
   assert.deepEqual([...Deno.readDirSync(`${project.root}/.ivralo`)].map(({ name }) => name).sort(), [
     ".gitignore",
+    "checkpoints",
     "history.db",
   ]);
 });
