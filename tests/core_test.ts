@@ -27,8 +27,34 @@ Deno.test("an answer that is cut off is gone on with, and fails the run if it ne
   assert.match(endless.stderr, /RESOURCE_EXHAUSTED: The model kept running out of room/);
   assert.match((await project.ivralo(["trace"])).stdout, /one[^]*two[^]*three/);
 
-  const resumed = await project.run([cutOff("Let me lo"), calls("list_files"), says("Nothing.")]);
-  assert.equal(resumed.stdout, "Nothing.\n");
+  const resumed = await project.run([cutOff("Part one."), calls("list_files"), says(""), says("Part two.")]);
+  assert.equal(resumed.stdout, "Part one.\n\nPart two.\n");
+});
+
+Deno.test("an answer that filled the window is gone on with from its end", async () => {
+  await using project = await tempProject();
+  for (const start of ["word 123 ".repeat(2400), "plain words ".repeat(2250)]) {
+    const { stdout, requests } = await project.run([cutOff(`${start}the mid`), says("dle.")], [], {
+      env: { IVRALO_CONTEXT: "8000" },
+    });
+    assert.equal(stdout, `${start}the middle.\n`);
+    assert.ok(
+      requests[1].raw.length < 10_000 && requests[1].body.messages.at(-2).content.endsWith("the mid"),
+    );
+  }
+});
+
+Deno.test("verify checks the edits of an earlier run that never passed it", async () => {
+  await using project = await tempProject({ "ivralo.json": JSON.stringify({ verify: "test -f ok" }) });
+  const flags = ["--yes", "--trust", "-s", "work"];
+  await project.run([calls("write_file", { path: "a", content: "a" })], [...flags, "--max-steps", "1"]);
+  assert.equal((await project.run(Array(3).fill(says("All done.")), flags)).code, 1);
+  await project.write("ok", "");
+  const checks = async () => {
+    assert.equal((await project.run([says("Done.")], flags)).code, 0);
+    return (await project.json(["trace"])).steps.filter(({ name }) => name === "verify").length;
+  };
+  assert.deepEqual([await checks(), await checks()], [1, 0]);
 });
 
 Deno.test("a verify command that could not run has not passed", async () => {

@@ -120,6 +120,18 @@ Deno.test("steering goes into the lead's next request, even after its answer, an
   assert.deepEqual(model.requests[5].body.messages.slice(0, -2), model.requests[4].body.messages);
 });
 
+Deno.test("steering takes the place of going on with an answer that was cut off", async () => {
+  await using project = await tempProject();
+  await using model = scriptedModel([{ text: "Half a sen", cutOff: true }, says("OK")]);
+  const answer = await drive(project, model.env, async (open) => {
+    await using session = await open({}, ({ type, step }) => {
+      if (type === "step_ended" && step.reply?.cutOff) session.steer("Stop. Just say OK.");
+    });
+    return (await session.prompt("go")).run.answer;
+  });
+  assert.deepEqual([answer, model.requests[1].body.messages.at(-1).content], ["OK", "Stop. Just say OK."]);
+});
+
 Deno.test("cancel ends a run that waits for an approval, hands unheard steering back, and keeps the session", async () => {
   await using project = await tempProject();
   await using model = scriptedModel([calls("write_file", { path: "a", content: "x" }), says("again")]);

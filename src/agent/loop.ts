@@ -10,7 +10,7 @@ import { type CallSite, fileCallsOfLead, makeCalls, makeOwnCall } from "./calls.
 import type { Limits } from "./limits.ts";
 import { LoopGuard } from "./loop-guard.ts";
 import { LEAD } from "./team.ts";
-import { mayHaveEdited, verificationNote, VERIFY } from "./verify.ts";
+import { isUnchecked, verificationNote, VERIFY } from "./verify.ts";
 
 /** How often a task may be handed on. */
 const MAX_DEPTH = 3;
@@ -90,7 +90,7 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
     delegateTask(team, { member, text, via: [...task.via, call] });
   const fileCalls = step.parent === null ? fileCallsOfLead(thread.earlier) : [];
   const site = { recorder, toolbox: team.toolbox(step), step, toolNames, fileCalls, signal, delegate };
-  /** The parts of an answer that were cut off. */
+  /** An answer that was cut off, as far as it has come. */
   let unfinished = "";
   let maySendBack = step.strict;
 
@@ -98,7 +98,8 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
   for (let note = step.parent === null ? team.openingNote : undefined;;) {
     const stop = signal.aborted ? CANCELLED : team.checkpoints?.failure ?? limits.takeRequest(step);
     if (stop) return failed(stop);
-    await recordSteering(team, step);
+    // The user's new wish takes the place of going on with an answer.
+    if (await recordSteering(team, step) && unfinished) [note, unfinished] = [undefined, ""];
     const asked = await requester.ask(note, signal);
     if (asked.failure) {
       note = asked.failure.code === "PARSE_ERROR" ? guard.afterUnparsedReply() : undefined;
@@ -110,12 +111,18 @@ async function converse(team: RunningTeam, task: Task, step: MemberStep): Promis
     const room = requester.window.room(reply);
     const calls = await makeCalls(reply, room, site);
     if (signal.aborted) return failedAs(calls.find(({ failure }) => failure?.code === "CANCELLED"));
-    const answer = unfinished + reply.text;
-    unfinished = reply.cutOff && reply.calls.length === 0 ? answer : "";
     note = guard.afterReply(reply, calls);
-    if (note || reply.calls.length > 0) continue;
+    if (note || reply.calls.length > 0) {
+      if (reply.calls.length === 0 && reply.cutOff) unfinished += reply.text;
+      else if (reply.calls.length > 0 && unfinished) {
+        unfinished = `${(unfinished + reply.text).trimEnd()}\n\n`;
+      }
+      continue;
+    }
+    const answer = unfinished + reply.text;
+    unfinished = "";
 
-    if (step.verify && mayHaveEdited(recorder.run.steps)) {
+    if (step.verify && isUnchecked(thread)) {
       const check = await makeOwnCall(VERIFY, { command: step.verify }, room, site);
       note = verificationNote(check, recorder.run.steps);
       if (note) continue;

@@ -1,6 +1,7 @@
 // The project's `verify` command, which must pass before a run that edited files may answer.
-import { allow } from "../policy/action.ts";
+import { allow, READ_ONLY_COMMAND } from "../policy/action.ts";
 import type { Decision, Step, ToolStep } from "../record/schema.ts";
+import type { Thread } from "../record/thread.ts";
 import { show } from "../tools/output.ts";
 import { shell } from "../tools/shell.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -56,11 +57,12 @@ export function withVerify(tools: Toolbox, environment: ToolEnvironment): Toolbo
   };
 }
 
-/** Whether any member made an edit, or ran a command that is not known only to read. */
-export function mayHaveEdited(steps: Step[]): boolean {
-  return steps.some((step) =>
-    step.kind === "tool" &&
-    (step.diff !== undefined || step.exitCode !== undefined && step.decision?.rule !== "read-only-command")
+/** Whether, since the conversation's last check passed, a member made an edit or ran a command that may have. */
+export function isUnchecked({ run, earlier }: Thread): boolean {
+  const calls = [...earlier, run].flatMap(({ steps }) => steps.filter((step) => step.kind === "tool"));
+  const passed = calls.findLastIndex(({ callId, exitCode }) => callId === null && exitCode === 0);
+  return calls.slice(passed + 1).some(({ diff, exitCode, decision }) =>
+    diff !== undefined || exitCode !== undefined && decision?.rule !== READ_ONLY_COMMAND
   );
 }
 

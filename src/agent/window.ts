@@ -1,7 +1,7 @@
 import { Failed } from "../base/errors.ts";
 import type { Model } from "../models/model.ts";
 import { type Conversation, cutAt } from "../record/context.ts";
-import { Cutter, UNCUT } from "../record/cut.ts";
+import { Cutter, isCutOffAnswer, UNCUT } from "../record/cut.ts";
 import { sum, tokensIn, tokensOf, tokensOfReply } from "../record/message.ts";
 import type { Cut, LeftOut, ModelStep, Reply, ToolSpec } from "../record/schema.ts";
 import { thousands } from "../views/format.ts";
@@ -79,10 +79,11 @@ export class ContextWindow {
     const cutter = this.#cutter;
     const { shortened, dropped } = this.#cut;
     const latestTurn = Math.max(task, messages.findLastIndex(({ role }) => role === "assistant"));
-    const latest = Math.min(space, sum(messages.slice(Math.max(latestTurn, task + 1)), tokensOf));
+    const unseen = isCutOffAnswer(messages[latestTurn]) ? latestTurn + 1 : latestTurn;
+    const latest = Math.min(space, sum(messages.slice(Math.max(unseen, task + 1)), tokensOf));
     const filled = (share: number): number => this.#fixed + latest + (space - latest) * share;
 
-    let cut = cutter.shorten({ shortened, dropped, task }, filled(1 / 3), latestTurn);
+    let cut = cutter.shorten({ shortened, dropped, task }, filled(1 / 3), unseen);
     if (cutter.size(cut) > filled(1 / 2)) cut = cutter.drop(cut, filled(1 / 3), latestTurn);
     // The model has not seen what came of its latest turn, so that eats into the reply's room before it goes.
     const limit = Math.max(filled(1), (this.#window - REPLY_TOKENS.min) / this.#scale - this.#schemas);

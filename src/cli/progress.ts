@@ -116,7 +116,12 @@ export class Progress {
 
   #ended(step: Step): void {
     if (step.kind !== "model" || step.retryWaitMs === undefined) this.#states.delete(step);
-    const reply = step.kind === "model" && step.parent === 1 ? this.#reply : undefined;
+    // An answer that was cut off goes on in the next reply, maybe in the middle of a word or a block of code.
+    const goesOn = step.kind === "model" && !step.failure && step.reply?.cutOff &&
+      step.reply.calls.length === 0;
+    const reply = step.n === 1 || step.kind === "model" && step.parent === 1 && !goesOn
+      ? this.#reply
+      : undefined;
     if (reply) this.#reply = undefined;
     this.#print([...reply?.end() ?? [], ...ended(step, this.#style)]);
   }

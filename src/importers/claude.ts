@@ -3,10 +3,21 @@ import { CANCELLED } from "../base/errors.ts";
 import { basename, dirname, join } from "../base/path.ts";
 import { requestFailure } from "./failures.ts";
 import { headIfStartedIn, logFile, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
-import { type Entry, type Importer, type LoggedCall, type Prompt, tool } from "./transcript.ts";
-import type { Request, Transcript } from "./transcript.ts";
-import { count, type Fields, fields, imagesOf, instant, list, numberIn, string } from "./values.ts";
-import { textOf, textsOf, usageOf } from "./values.ts";
+import type { Entry, Importer, LoggedCall, Prompt, Request, Transcript } from "./transcript.ts";
+import { tool } from "./transcript.ts";
+import type { Fields } from "./values.ts";
+import {
+  count,
+  fields,
+  imagesOf,
+  instant,
+  list,
+  numberIn,
+  string,
+  textOf,
+  textsOf,
+  usageOf,
+} from "./values.ts";
 
 /** A longer name of a project's folder is cut, and ends in a hash. */
 const MAX_SLUG_LENGTH = 200;

@@ -3,8 +3,8 @@ import { attempt } from "../base/errors.ts";
 import { asEdits, editsIn, type FileEdit } from "./patch.ts";
 import { hunkOf } from "./tool-step.ts";
 import { type LoggedCall, type Tool, tool, type Transcript } from "./transcript.ts";
-import { type Fields, fields, imagesOf, instant, integer, numberIn, parseFields } from "./values.ts";
-import { string, textOf } from "./values.ts";
+import type { Fields } from "./values.ts";
+import { fields, imagesOf, instant, integer, numberIn, parseFields, string, textOf } from "./values.ts";
 
 const COMMAND = tool("command", "command");
 

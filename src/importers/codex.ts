@@ -6,7 +6,8 @@ import { CodexCalls, REMARKS, TOOLS } from "./codex-calls.ts";
 import { requestFailure } from "./failures.ts";
 import { headIfStartedIn, logFile, namesIn, recordsOf } from "./log-files.ts";
 import type { Entry, Importer, Request, Transcript } from "./transcript.ts";
-import { count, type Fields, fields, imagesOf, instant, string, textOf, textsOf, usageOf } from "./values.ts";
+import type { Fields } from "./values.ts";
+import { count, fields, imagesOf, instant, string, textOf, textsOf, usageOf } from "./values.ts";
 
 const LOG_NAME = /^rollout-.*\.jsonl(\.zst)?$/;
 const BOOKKEEPING = /^\{[^{]*"type":"(world_state"|event_msg","payload":\{"type":"thread_settings)/;

@@ -1,14 +1,15 @@
 // Gemini CLI: a journal for each session, in which a later record replaces one with the same id.
+import { sha256 } from "../base/bytes.ts";
 import { attempt } from "../base/errors.ts";
 import { basename, dirname, join } from "../base/path.ts";
-import { sha256 } from "../base/bytes.ts";
 import { asText } from "../base/text.ts";
 import { isWithin } from "../workspace/paths.ts";
 import { requestFailure } from "./failures.ts";
 import { logFile, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
-import { type Entry, type Importer, type LoggedCall, type Prompt, tool } from "./transcript.ts";
-import type { Request, Summary, Transcript } from "./transcript.ts";
-import { type Fields, fields, imagesOf, instant, list, numberIn, string, textOf, usageOf } from "./values.ts";
+import type { Entry, Importer, LoggedCall, Prompt, Request, Summary, Transcript } from "./transcript.ts";
+import { tool } from "./transcript.ts";
+import type { Fields } from "./values.ts";
+import { fields, imagesOf, instant, list, numberIn, string, textOf, usageOf } from "./values.ts";
 
 const SNAPSHOT = /^\s*(<scratchpad>[^]*|```\w*\s*)?<state_snapshot>/;
 

@@ -6,17 +6,21 @@ import { requestFailure } from "./failures.ts";
 import { logFile, logsIn } from "./log-files.ts";
 import { asEdits, editsIn } from "./patch.ts";
 import { type Database, readDatabase } from "./sqlite-reader.ts";
+import type { Entry, Importer, LogFile, LoggedCall, Request, Transcript } from "./transcript.ts";
+import { tool } from "./transcript.ts";
+import type { Fields } from "./values.ts";
 import {
-  type Entry,
-  type Importer,
-  type LogFile,
-  type LoggedCall,
-  type Request,
-  tool,
-} from "./transcript.ts";
-import type { Transcript } from "./transcript.ts";
-import { count, dollars, type Fields, fields, imagesOf, instant, integer, parseFields } from "./values.ts";
-import { string, textOf, usageOf } from "./values.ts";
+  count,
+  dollars,
+  fields,
+  imagesOf,
+  instant,
+  integer,
+  parseFields,
+  string,
+  textOf,
+  usageOf,
+} from "./values.ts";
 
 const ABORTED = "MessageAbortedError";
 

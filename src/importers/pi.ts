@@ -3,9 +3,21 @@ import { CANCELLED } from "../base/errors.ts";
 import { basename, join, resolve } from "../base/path.ts";
 import { requestFailure } from "./failures.ts";
 import { headIfStartedIn, logsIn, namesIn, readFields, recordsOf } from "./log-files.ts";
-import { type Entry, type Importer, type LoggedCall, type Prompt, type Request, tool } from "./transcript.ts";
-import { count, dollars, type Fields, fields, imagesOf, instant, list, numberIn } from "./values.ts";
-import { string, textOf, usageOf } from "./values.ts";
+import type { Entry, Importer, LoggedCall, Prompt, Request } from "./transcript.ts";
+import { tool } from "./transcript.ts";
+import type { Fields } from "./values.ts";
+import {
+  count,
+  dollars,
+  fields,
+  imagesOf,
+  instant,
+  list,
+  numberIn,
+  string,
+  textOf,
+  usageOf,
+} from "./values.ts";
 
 export const pi: Importer = {
   title: "pi",

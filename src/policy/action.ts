@@ -48,6 +48,9 @@ const decision = (verdict: Decision["verdict"]) => (rule: string, reason: string
   reason,
 });
 
+/** The rule that allows a command which is known only to read. */
+export const READ_ONLY_COMMAND = "read-only-command";
+
 export const allow = decision("allow");
 export const ask = decision("ask");
 export const refuse = decision("refuse");

@@ -1,5 +1,6 @@
 import type { Decision } from "../record/schema.ts";
-import { allow, ask, type CommandAction, MASKED_VALUE, refuse, type Rules } from "./action.ts";
+import type { CommandAction, Rules } from "./action.ts";
+import { allow, ask, MASKED_VALUE, READ_ONLY_COMMAND, refuse } from "./action.ts";
 import { isAllowedBy, isRefusedBy } from "./lists.ts";
 import { unlessBroad } from "./paths.ts";
 import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
@@ -46,7 +47,7 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
     const unconfined = action.confinement === "missing" ? ", and no sandbox works here" : "";
     return ask("shell-network", `this command would use the network${unconfined}`);
   }
-  if (!concern) return unlessBroad(allow("read-only-command", "it only reads the workspace"), rules);
+  if (!concern) return unlessBroad(allow(READ_ONLY_COMMAND, "it only reads the workspace"), rules);
   if (action.confinement === "missing") {
     return ask("no-sandbox", `no sandbox works here, so it would run unconfined, and ${concern.reason}`);
   }

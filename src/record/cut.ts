@@ -6,7 +6,7 @@ import type { Cut, LeftOut } from "./schema.ts";
 
 const OUTPUT_GONE = "[This output was left out to save room. Make the call again if you need it.]";
 const SHORT_OUTPUT = 2 * OUTPUT_GONE.length;
-const PROMPT_START = 1000;
+const KEPT_CHARACTERS = 1000;
 const CALLS_RECAPPED = 6;
 const RECAP_WIDTH = 80;
 /** What is assumed of an unknown window, only to tell which earlier prompts are very long. */
@@ -90,7 +90,8 @@ export class Cutter {
   #at(i: number, { shortened, task }: Cut): Message {
     const message = this.messages[i]!;
     if (i >= shortened || i === task) return message;
-    const isLong = message.role === "user" && tokensOf(message) > this.window / 4;
+    const isLong = (message.role === "user" || isCutOffAnswer(message)) &&
+      tokensOf(message) > this.window / 4;
     return isLong || message.role === "tool" ? shortForms.getOrInsertComputed(message, shortForm) : message;
   }
 
@@ -111,6 +112,11 @@ export class Cutter {
   }
 }
 
+/** The model needs only the end of such an answer to go on with it. */
+export function isCutOffAnswer(message: Message | undefined): boolean {
+  return message?.role === "assistant" && message.reply.cutOff === true && message.reply.calls.length === 0;
+}
+
 /** The tool results that a message holds, as such or in a note. */
 export function resultsOf(message: Message): CallResult[] {
   return message.role === "tool" ? message.results : message.role === "user" && message.quotes || [];
@@ -120,9 +126,16 @@ const shortForms = new WeakMap<Message, Message>();
 
 // A call's arguments stay whole, or the model would learn to write the placeholder into files.
 function shortForm(message: Message): Message {
-  if (message.role === "assistant") return message;
+  if (message.role === "assistant") {
+    const { text } = message.reply;
+    const end = slice(text, Math.max(0, text.length - KEPT_CHARACTERS));
+    return {
+      ...message,
+      reply: { text: `[The start of this reply was left out to save room.]\n${end}`, calls: [] },
+    };
+  }
   if (message.role !== "tool") {
-    const start = slice(textOf(message), 0, PROMPT_START);
+    const start = slice(textOf(message), 0, KEPT_CHARACTERS);
     return {
       ...message,
       content: contentOf(`${start}\n[The rest of this message was left out to save room.]`),

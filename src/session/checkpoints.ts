@@ -4,6 +4,7 @@ import { yieldPeriodically } from "../base/time.ts";
 import type { Checkpoint } from "../checkpoints/checkpoint.ts";
 import type { Scanner } from "../checkpoints/scanner.ts";
 import type { Store } from "../checkpoints/store.ts";
+import { READ_ONLY_COMMAND } from "../policy/action.ts";
 import { passedOn } from "../record/recorder.ts";
 import type { Change, Run, ToolStep } from "../record/schema.ts";
 import { type Consent, failedCall, type Toolbox } from "../tools/toolbox.ts";
@@ -18,7 +19,7 @@ const MAX_FILES_IN_NOTE = 30;
 const load = () => import("../checkpoints/mod.ts");
 
 function mayChangeFiles({ action: { kind }, decision }: ToolStep): boolean {
-  if (!decision || decision.verdict === "refuse" || decision.rule === "read-only-command") return false;
+  if (!decision || decision.verdict === "refuse" || decision.rule === READ_ONLY_COMMAND) return false;
   return kind === "edit" || kind === "command" || kind === "other";
 }
 

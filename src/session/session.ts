@@ -63,16 +63,18 @@ export class Session implements AsyncDisposable {
     public earlier: Run[],
   ) {
     this.name = options.session ?? earlier.at(-1)?.session ?? options.defaultName;
-    this.#continues = options.continue || options.session !== undefined;
+    this.#continues = goesOn(options);
   }
 
   static async open(options: SessionOptions, listener: SessionListener): Promise<Session> {
     const project = new Project(options, listener);
     const settings = await project.settings();
+    if (project.root !== project.start) {
+      listener({ type: "notice", text: `The workspace is ${project.root}.` });
+    }
     await using opened = new AsyncDisposableStack();
     // Otherwise history waits until the settings have proved sound, so that a mistake in them creates nothing.
-    const goesOn = options.continue || options.session !== undefined;
-    const past = goesOn ? opened.use(await openHistory(project)) : undefined;
+    const past = goesOn(options) ? opened.use(await openHistory(project)) : undefined;
     const earlier = past ? await conversationSoFar(past, options.session) : [];
     const named = options.model ?? ownModel(LEAD, settings.config.team);
     const model = await mainModel(project, settings, named, earlier.at(-1));
@@ -192,6 +194,10 @@ export class Session implements AsyncDisposable {
         }),
     };
   }
+}
+
+function goesOn(options: SessionOptions): boolean {
+  return options.continue || options.session !== undefined;
 }
 
 /** The last run of a session, or of any, with those before it. Oldest first. */

@@ -1,6 +1,6 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { maskTokens } from "../../base/secret-shapes.ts";
 import { basename } from "../../base/path.ts";
+import { maskTokens } from "../../base/secret-shapes.ts";
 import type { Secrets } from "../../base/secrets.ts";
 import { changeOf, changesOf } from "../../checkpoints/changes.ts";
 import { Checkpoint } from "../../checkpoints/checkpoint.ts";

@@ -1,6 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { join } from "../../base/path.ts";
+import { removeCheckpoints } from "../../checkpoints/store.ts";
 import { noSuchSession } from "../../session/find-run.ts";
 import { openHistory, readHistory } from "../../session/history.ts";
 import type { Project } from "../../session/project.ts";
@@ -78,7 +79,8 @@ async function remove(project: Project, selection: Selection): Promise<Pruning &
   // The search index holds words of the pruned runs, and is built again when it is needed.
   using _ = { [Symbol.dispose]: () => removeIndex(privateFolder(project.root)) };
   const pruning = await pruneRuns(history, selection);
-  return { ...pruning, freed: Math.max(0, before - await history.engine.size()) };
+  const freed = await removeCheckpoints(project.root, pruning.going.map(({ id }) => id));
+  return { ...pruning, freed: freed + Math.max(0, before - await history.engine.size()) };
 }
 
 function removeIndex(folder: string): void {
