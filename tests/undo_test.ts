@@ -83,7 +83,7 @@ Deno.test("a run's changes are shown, undone only when asked, told to the model,
     secret,
   );
   assert.deepEqual(await listed(project), ["modified a.txt 5", "deleted gone.txt 5", "added new/b.txt 3"]);
-  assert.match(stderr, /changed 3 files.*\n {2}modified {2}a\.txt/);
+  assert.match(stderr, /changed: 3 files.*\n {2}modified {2}a\.txt/);
   assert.match((await project.ivralo(["changes"], secret)).stdout, /-one\n\+\[masked secret\] two\n/);
   assert.match((await project.ivralo(["trace"])).stdout, /deleted +gone\.txt +step 5/);
   assert.match(

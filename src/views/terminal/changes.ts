@@ -21,5 +21,5 @@ export function firstFiles(rows: string[], max: number): string[] {
 export function renderChanges({ changes = [] }: Run, max: number, hint: string, style: Style): string[] {
   if (changes.length === 0) return [];
   const rows = changes.map((change) => changeLine(change, style));
-  return [style.dim(`changed ${plural(changes.length, "file")} (${hint}):`), ...firstFiles(rows, max)];
+  return [style.dim(`changed: ${plural(changes.length, "file")} (${hint})`), ...firstFiles(rows, max)];
 }
