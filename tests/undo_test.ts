@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { removeCheckpoints } from "../src/checkpoints/store.ts";
 import { privateFolder } from "../src/workspace/paths.ts";
 import { calls, says, scriptedModel } from "./support/model.ts";
 import { finished, IVRALO, IVRALO_SANDBOXED, tempProject, until } from "./support/project.ts";
@@ -107,7 +106,7 @@ Deno.test("a run's changes are shown, undone only when asked, told to the model,
   const store = join(privateFolder(project.root), "checkpoints/checkpoints.db");
   assert.equal(Deno.statSync(store).mode & 0o077, 0);
   assert.ok(Buffer.from(Deno.readFileSync(store)).includes("hunter2"));
-  await removeCheckpoints(project.root, [id]);
+  assert.equal((await project.ivralo(["prune", "-s", "default", "--yes"])).code, 0);
   assert.ok(!Buffer.from(Deno.readFileSync(store)).includes("hunter2"));
 });
 

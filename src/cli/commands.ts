@@ -37,6 +37,7 @@ const maxCost = valued("DOLLARS", "Stop once the run has cost this much", dollar
 const agentFlags = {
   continue: toggle("Go on from the last run"),
   session: { ...session, brief: "Go on with this session, or start it" },
+  from: { ...from, brief: "Go on with another agent's last session, or the one that -s names" },
   model,
   yes: toggle("Allow edits and commands without asking"),
   readOnly: toggle("Refuse every change"),

@@ -4,6 +4,7 @@ import type { Team } from "../agent/loop.ts";
 import { LEAD, ownModel, type Roster, roster } from "../agent/team.ts";
 import { withVerify } from "../agent/verify.ts";
 import { Failed } from "../base/errors.ts";
+import type { Agent } from "../importers/logs.ts";
 import type { Run } from "../record/schema.ts";
 import type { Thread } from "../record/thread.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -23,11 +24,18 @@ import { openTools, type ToolOptions } from "./tools.ts";
 
 const SYSTEM_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", windows: "Windows" };
 
+const takeOver = () => import("./take-over.ts");
+
+const OTHER_TOOLS =
+  "The conversation so far was held in another program. Its tools are gone: call those that you have now.";
+
 export interface SessionOptions extends ProjectOptions, ToolOptions {
   /** Go on with this session, or start it. */
   session?: string;
   /** Go on from the last run. */
   continue?: boolean;
+  /** Go on with another agent's conversation, in a new session. Then `session` is that agent's. */
+  from?: Agent | "all";
   /** The session's name where it goes on with none. */
   defaultName: string;
   strict?: boolean;
@@ -62,7 +70,7 @@ export class Session implements AsyncDisposable {
     /** The runs that the next one follows, oldest first. */
     public earlier: Run[],
   ) {
-    this.name = options.session ?? earlier.at(-1)?.session ?? options.defaultName;
+    this.name = earlier.at(-1)?.session ?? options.session ?? options.defaultName;
     this.#continues = goesOn(options);
   }
 
@@ -74,10 +82,14 @@ export class Session implements AsyncDisposable {
     }
     await using opened = new AsyncDisposableStack();
     // Otherwise history waits until the settings have proved sound, so that a mistake in them creates nothing.
-    const past = goesOn(options) ? opened.use(await openHistory(project)) : undefined;
-    const earlier = past ? await conversationSoFar(past, options.session) : [];
+    const past = goesOn(options) && !options.from ? opened.use(await openHistory(project)) : undefined;
+    const earlier = options.from
+      ? await (await takeOver()).foreignConversation(project, options.from, options.session)
+      : past
+      ? await conversationSoFar(past, options.session)
+      : [];
     const named = options.model ?? ownModel(LEAD, settings.config.team);
-    const model = await mainModel(project, settings, named, earlier.at(-1));
+    const model = await mainModel(project, settings, named, earlier.findLast(({ origin }) => !origin));
     const approvals = new Approvals(listener);
     const ask: Approver = async (request) => {
       const consent = await approvals.ask(request);
@@ -94,6 +106,7 @@ export class Session implements AsyncDisposable {
       projectNotes: await readProjectNotes(environment, (text) => listener({ type: "notice", text })),
     });
     const history = past ?? opened.use(await openHistory(project));
+    if (options.from) await (await takeOver()).storeRuns(earlier, history);
     const box = withVerify(toolbox(team.tools, environment), environment);
     const session: Session = new Session(
       project,
@@ -183,7 +196,9 @@ export class Session implements AsyncDisposable {
       model: (task) => connect(task.model),
       toolbox: () => checkpoints.around(tools),
       checkpoints,
-      openingNote: await undoNote(this.project.root, this.earlier),
+      openingNote: this.earlier.at(-1)?.origin
+        ? OTHER_TOOLS
+        : await undoNote(this.project.root, this.earlier),
       verify: settings.config.verify,
       strict,
       limits: limits(maxSteps, maxCost),
@@ -197,7 +212,7 @@ export class Session implements AsyncDisposable {
 }
 
 function goesOn(options: SessionOptions): boolean {
-  return options.continue || options.session !== undefined;
+  return options.continue || options.session !== undefined || options.from !== undefined;
 }
 
 /** The last run of a session, or of any, with those before it. Oldest first. */
