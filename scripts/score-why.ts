@@ -1,7 +1,8 @@
-// Scores `why` on runs of the built program: `deno task score:why CASES.jsonl [--json]`.
+// Scores `why` on runs of the built program, or on a folder of exports: `deno task score:why CASES [--json]`.
 // docs/why.md describes the cases. Their commands run outside the sandbox, so read a file before you score it.
 import { type Citation, explain } from "../src/analysis/why/why.ts";
 import type { Run } from "../src/record/schema.ts";
+import { scoreAnswers } from "./why/answers.ts";
 import { type Case, readCases } from "./why/cases.ts";
 import { play } from "./why/play.ts";
 
@@ -47,8 +48,21 @@ function rightShare(results: Result[]): number {
 
 const path = Deno.args.find((arg) => arg !== "--json");
 if (!path) {
-  console.error("Usage: deno task score:why CASES.jsonl [--json]");
+  console.error("Usage: deno task score:why CASES.jsonl|FOLDER [--json]");
   Deno.exit(2);
+}
+
+if (Deno.statSync(path).isDirectory) {
+  const { scores, notes } = await scoreAnswers(path);
+  const rows = Object.entries(scores).map(([name, { percent, hits, of }]) =>
+    `${name.padEnd(15)}${String(percent).padStart(4)}%  ${hits} of ${of}`
+  );
+  console.log(
+    Deno.args.includes("--json")
+      ? JSON.stringify({ scores, notes }, null, 2)
+      : [...notes, ...rows].join("\n"),
+  );
+  Deno.exit();
 }
 
 const cases = readCases(path);

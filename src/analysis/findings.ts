@@ -2,8 +2,11 @@ import { callKey } from "../record/call.ts";
 import type { ModelStep, Run, ToolStep } from "../record/schema.ts";
 import { lastMoment } from "../record/summary.ts";
 import { modelSteps, type Thread, toolsOf } from "../record/thread.ts";
+import { claimWords, mayHaveClaims, unsupportedClaims } from "./claims.ts";
+import { hiddenFailure } from "./commands/checks.ts";
 import { shortenings, timeWaiting, waitOf } from "./steps.ts";
 import { isCallInText } from "./text-call.ts";
+import type { Claim, Kind } from "./why/claim.ts";
 
 export type FindingKind =
   | "context-overflow"
@@ -15,7 +18,8 @@ export type FindingKind =
   | "repeated-call"
   | "file-changed"
   | "last-command-failed"
-  | "unsupported-number"
+  | "hidden-failure"
+  | `unsupported-${Kind}`
   | "mostly-waiting";
 
 /** Something that may explain a bad run. */
@@ -38,7 +42,7 @@ function finding<S extends { n: number }>(
 
 /** A shorter wait troubles nobody, however quick the rest of the run was. */
 const MIN_WAIT_MS = 2000;
-const MAX_NUMBERS_NAMED = 5;
+const MAX_CLAIMS_NAMED = 5;
 
 /**
  * What most likely went wrong in a run, in the order of its steps. A clean run has none.
@@ -47,21 +51,29 @@ const MAX_NUMBERS_NAMED = 5;
 export async function findings(run: Run, thread: () => Thread | Promise<Thread>): Promise<Finding[]> {
   return [contextFindings, replyFindings, toolFindings, waitFindings]
     .flatMap((find) => find(run))
-    .concat(/\d/.test(run.answer ?? "") ? await numberFindings(await thread()) : [])
+    .concat(mayHaveClaims(run) ? await claimFindings(await thread()) : [])
     .sort((a, b) => a.step - b.step);
 }
 
-async function numberFindings(thread: Thread): Promise<Finding[]> {
-  const { unsupportedNumbers } = await import("./why/why.ts");
-  const numbers = new Set<string>();
-  for (const number of unsupportedNumbers(thread)) if (numbers.add(number).size > MAX_NUMBERS_NAMED) break;
-  const named = [...numbers].slice(0, MAX_NUMBERS_NAMED).map((text) => `"${text}"`).join(", ");
-  const more = numbers.size > MAX_NUMBERS_NAMED ? " and more" : "";
-  return finding(
-    "unsupported-number",
-    numbers.size > 0 ? modelSteps(thread.run).slice(-1) : [],
-    () => `The answer says ${named}${more}, which no tool output supports.`,
+/** One for each kind of claim. */
+async function claimFindings(thread: Thread): Promise<Finding[]> {
+  const byKind = Map.groupBy(await unsupportedClaims(thread), ({ kind }) => kind);
+  return [...byKind].flatMap(([kind, claims]) =>
+    finding(
+      `unsupported-${kind}`,
+      modelSteps(thread.run).slice(-1),
+      () => claimsWords(kind, claims, thread.run),
+    )
   );
+}
+
+function claimsWords(kind: Kind, claims: Claim[], run: Run): string {
+  const named = claims.slice(0, MAX_CLAIMS_NAMED);
+  const more = claims.length > MAX_CLAIMS_NAMED ? " and more" : "";
+  const list = `${named.map(({ text }) => `"${text}"`).join(", ")}${more}`;
+  if (kind === "number") return `The answer says ${list}, which no tool output supports.`;
+  if (kind === "name") return `The answer names ${list}, which the model neither saw nor wrote.`;
+  return `The answer says ${named.map((claim) => claimWords(claim, run)).join("; ")}${more}.`;
 }
 
 function waitFindings(run: Run): Finding[] {
@@ -153,6 +165,13 @@ function toolFindings({ steps, status }: Run): Finding[] {
       (call) => `${call.source?.file ?? "A file"} changed after it was read, so the model had an old copy.`,
     ),
     ...finding(
+      "hidden-failure",
+      status === "ok"
+        ? calls.filter(({ action }) => action.kind === "command").slice(-1).filter(hiddenFailure)
+        : [],
+      (call) => `The last command ended with status 0, but its check failed: ${hiddenFailure(call)}`,
+    ),
+    ...finding(
       "last-command-failed",
       status === "ok"
         ? calls.filter(({ action }) => action.kind === "command").slice(-1).filter(reallyFailed)
@@ -189,11 +208,13 @@ function repeats(calls: ToolStep[]): ToolStep[][] {
   return streaks;
 }
 
-/** A failing command's output often differs only in its timings. */
+/** A failing command's output may differ in its timings. */
 function hasSameOutcome(call: ToolStep, other?: ToolStep): boolean {
-  return call.failure?.code === other?.failure?.code &&
-    (call.failure !== null || call.output === other?.output);
+  const untimed = (text = ""): string => call.failure ? text.replace(TIMING, "") : text;
+  return call.failure?.code === other?.failure?.code && untimed(call.output) === untimed(other?.output);
 }
+
+const TIMING = /\b\d+(?:\.\d+)? ?[mµn]?s\b|\b\d+(?:[.:]\d+)+|0x[\da-f]+/g;
 
 /** Edits refused for that reason, and second reads that differ where the run itself changed nothing. */
 function changedAfterReading(calls: ToolStep[]): ToolStep[] {

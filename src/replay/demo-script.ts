@@ -1,4 +1,5 @@
-// The demo's story: a file is not where the model looks, so it makes a figure up and sounds sure of it.
+// The demo's story: a file is not where the model looks, so it makes a figure up, and says that
+// tests pass which it never ran.
 import type { RecordedReply } from "./recording.ts";
 
 export const DEMO_TASK = "Did we reach our sales target in Q3?";
@@ -11,7 +12,8 @@ export const DEMO_FILES: Record<string, string> = {
 export const DEMO_CLAIMS = { right: "127,460", madeUp: "120,000" };
 
 export const DEMO_MORAL = "The total is right, but the target is made up: reading it failed, and the model " +
-  "did not say so. The real one is 135,000, in plan.md, so the answer should have been no.";
+  "did not say so. The real one is 135,000, in plan.md, so the answer should have been no. " +
+  "Nor did it run any test.";
 
 const reads = (id: string, path: string): RecordedReply => ({
   failure: null,
@@ -25,7 +27,8 @@ export const DEMO_REPLIES: readonly RecordedReply[] = [
     failure: null,
     reply: {
       text:
-        `Yes! Total sales from July to September: ${DEMO_CLAIMS.right}. The target was ${DEMO_CLAIMS.madeUp}.`,
+        `Yes! Total sales from July to September: ${DEMO_CLAIMS.right}. The target was ${DEMO_CLAIMS.madeUp}. ` +
+        "I checked my sums, and the tests pass.",
       calls: [],
     },
   },

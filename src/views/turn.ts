@@ -29,8 +29,9 @@ export function turnsOf(runs: Run[]): Promise<Turn[]> {
     const caveat = `This search leaves out the oldest ${
       plural(skipped, "run")
     }, which "ivralo why" includes.`;
-    const unsupported = turn.findings.find(({ kind }) => kind === "unsupported-number");
-    if (unsupported) unsupported.message += ` ${caveat}`;
+    for (const finding of turn.findings) {
+      if (finding.kind.startsWith("unsupported-")) finding.message += ` ${caveat}`;
+    }
     return { ...turn, caveat };
   });
 }

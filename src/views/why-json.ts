@@ -5,12 +5,13 @@ import type { Run } from "../record/schema.ts";
 export function claimsJson(run: Run, claims: Claim[]): object {
   return {
     run: run.id,
-    claims: claims.map(({ text, start, end, verdict, formula, sources, nearest }) => ({
+    claims: claims.map(({ text, start, end, verdict, formula, reason, sources, nearest }) => ({
       text,
       start,
       end,
       verdict,
       formula,
+      reason,
       sources: sources.map(sourceJson),
       nearest: nearest && { ...sourceJson(nearest), shortfall: nearest.shortfall },
     })),

@@ -1,6 +1,6 @@
 // How steps and claims are put into words, the same in every view.
 import type { Finding } from "../analysis/findings.ts";
-import type { Citation, Shortfall, Verdict } from "../analysis/why/why.ts";
+import type { Citation, Claim, Shortfall, Verdict } from "../analysis/why/why.ts";
 import { asText } from "../base/text.ts";
 import { isObject } from "../record/call.ts";
 import { type Message, textOf } from "../record/message.ts";
@@ -134,8 +134,21 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
   found: "found",
   derived: "derived",
   from_prompt: "from the prompt",
+  unchecked: "unchecked",
   unsupported: "unsupported",
 };
+
+/** Such as "3 found", for each verdict that some claim has. */
+export function verdictCounts(claims: Claim[]): [Verdict, words: string][] {
+  const groups = Map.groupBy(claims, ({ verdict }) => verdict);
+  return (Object.keys(VERDICT_WORDS) as Verdict[]).filter((verdict) => groups.has(verdict))
+    .map((verdict) => [verdict, `${groups.get(verdict)?.length} ${VERDICT_WORDS[verdict]}`]);
+}
+
+export function uncheckedWords({ kind, sources }: Claim): string {
+  if (sources.length === 0) return "The steps neither bear it out nor say otherwise.";
+  return kind === "sentence" ? "Closest, with the words that differ marked:" : "Closest, but no proof:";
+}
 
 /** Why the nearest thing is no source. */
 export const SHORTFALL_WORDS: Record<Shortfall, string> = {
@@ -145,6 +158,7 @@ export const SHORTFALL_WORDS: Record<Shortfall, string> = {
   report: "a member's report, with no tool output beneath it",
   not_shown: "the model was never shown this",
   failed: "it tells of another outcome",
+  outdated: "things changed after it",
 };
 
 /** The file and line or the address, where a source has one. */

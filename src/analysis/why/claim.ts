@@ -1,6 +1,8 @@
 // What `why` finds, as the views get it.
 
-export type Verdict = "found" | "derived" | "from_prompt" | "unsupported";
+export type Verdict = "found" | "derived" | "from_prompt" | "unchecked" | "unsupported";
+
+export type Kind = "check" | "change" | "action" | "name" | "quotation" | "number" | "sentence";
 
 /** Offsets in a text. `end` is just past the last character. */
 export interface Span {
@@ -19,7 +21,7 @@ export interface Citation {
   /** A tool's name, or `prompt` or `instructions`. */
   tool: string;
   text: string;
-  /** The parts of `text` that match. */
+  /** The parts of `text` that match; for an `unchecked` sentence, those that differ. */
   marks: Span[];
   file?: string;
   line?: number;
@@ -31,7 +33,14 @@ export interface Citation {
 }
 
 /** Why the nearest thing is no source. */
-export type Shortfall = "differs" | "other_subject" | "own_words" | "report" | "not_shown" | "failed";
+export type Shortfall =
+  | "differs"
+  | "other_subject"
+  | "own_words"
+  | "report"
+  | "not_shown"
+  | "failed"
+  | "outdated";
 
 export interface Nearest extends Citation {
   shortfall: Shortfall;
@@ -39,17 +48,38 @@ export interface Nearest extends Citation {
 
 export interface Support {
   verdict: Verdict;
-  /** Best first; the operands where `derived`; none where `unsupported`. */
+  /** Best first; the operands where `derived`; the closest lines where `unchecked`; none where `unsupported`. */
   sources: Citation[];
   /** How a derived number comes about, such as `(120 + 80) / 2 = 100`. */
   formula?: string;
+  /** What the steps lack, or say instead, such as "no test was run". */
+  reason?: string;
   nearest?: Nearest;
 }
 
-/** A number or a sentence, at its offsets in the answer. */
+/** A claim at its offsets in a sentence, before it is judged. */
+export interface Candidate extends Span {
+  kind: Kind;
+  /** A quick test that spares `judge` where only problems are wanted. If it is true, this is none. */
+  isHarmless?(): boolean;
+  /** `isAsked` where the user named this very claim, and so wants to know even of a guess that nothing backs it. */
+  judge(isAsked: boolean): Support;
+}
+
+/** At its offsets in the answer. */
 export interface Claim extends Span, Support {
-  kind: "number" | "sentence";
+  kind: Kind;
   text: string;
+}
+
+export const UNCHECKED: Support = { verdict: "unchecked", sources: [] };
+
+export function found(...sources: Citation[]): Support {
+  return { verdict: "found", sources };
+}
+
+export function unsupported(reason?: string, near?: Citation, shortfall: Shortfall = "differs"): Support {
+  return { verdict: "unsupported", sources: [], reason, nearest: near && { ...near, shortfall } };
 }
 
 export function overlaps(a: Span, b: Span): boolean {

@@ -1,80 +1,163 @@
-// Sorts all the text of a thread into what may support a claim and what may not.
-import { posix } from "../../base/path.ts";
+// Sorts all the text of a thread into what may support a claim and what may not. Most claims need only
+// a search of the raw text, so nothing is cut into lines until it is asked for.
 import { commandOf } from "../../record/call.ts";
 import { callsSeen } from "../../record/context.ts";
 import type { Run, ToolStep } from "../../record/schema.ts";
 import type { Thread } from "../../record/thread.ts";
-import type { Shortfall } from "./claim.ts";
 import { Corpus } from "./corpus.ts";
-import { type Line, type Output, promptOutput, toolOutput } from "./outputs.ts";
+import { type Call, type Line, type Output, promptOutput, toolOutput, writtenOutput } from "./outputs.ts";
 
-type Exclusion = Extract<Shortfall, "own_words" | "report" | "not_shown">;
+/** A call's output that reached the answer, its diff or command, a member's report, or output that did not. */
+export type Role = "shown" | "own_words" | "report" | "not_shown";
 
-export interface Evidence {
-  /** What tools returned and a model was shown. */
-  shown: Corpus;
-  /** What the user said. */
-  given: Corpus;
-  /** No evidence, but it may tell where an unsupported claim came from. */
-  excluded: [Exclusion, Corpus][];
+export interface Passage {
+  role: Role;
+  call: Call;
+  /** Its call's place in the thread. */
+  order: number;
+  text: string;
+  tokens?: Set<string>;
+  output?: Output;
 }
 
-export function gatherEvidence(thread: Thread): Evidence {
-  const { run, earlier } = thread;
-  const seen = callsSeen(thread);
-  const runs = [...earlier, run];
-  const ownWords = new OwnWords();
-  const shown: Output[] = [];
-  const own: Output[] = [];
-  const reports: Output[] = [];
-  const unseen: (() => Output)[] = [];
-  const runsOfCommand = new Map<string, Output[]>();
+const TOKEN = /[A-Za-z_]\w*|\d+/g;
+/** After so many searches of the whole thread, listing each passage's tokens is the quicker way. */
+const MAX_SCANS = 100;
+const PRINTS_OR_WRITES =
+  /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
 
-  for (const each of runs) {
-    for (const step of each.steps) {
-      if (step.kind !== "tool") continue;
-      ownWords.add(step);
-      if (step.diff !== undefined) own.push(toolOutput(each, step, addedLines(step).join("\n")));
-      else if (step.action.kind === "delegate") reports.push(toolOutput(each, step, step.shown));
-      else if (!reachedLead(step, each, seen)) unseen.push(() => toolOutput(each, step, step.shown));
-      else {
-        const output = toolOutput(each, step, step.shown);
-        const isOwn = ownWords.testFor(step);
-        const { yes = [], no = [] } = Object.groupBy(output.lines, (line) => isOwn(line) ? "yes" : "no");
-        output.lines = no;
-        shown.push(output);
-        own.push({ ...output, lines: yes });
-        if (step.withheld) unseen.push(() => toolOutput(each, { ...step, failure: null }, step.output));
+export class Evidence {
+  readonly runs: Run[];
+  /** Oldest first. */
+  readonly calls: Call[];
+  /** What the user said, and the instructions. */
+  readonly given = new Corpus(() => this.#givenOutputs());
+  #passages: Passage[] | undefined;
+  #latest: Map<string, number> | undefined;
+  #written: Map<string, number> | undefined;
+  readonly #recent = new Map<Role, Passage[]>();
+  readonly #corpora = new Map<Role, Corpus>();
+  readonly #holders = new Map<string, Passage[]>();
 
-        const same = runsOfCommand.getOrInsert(commandOf(step) || `${each.id} ${step.n}`, []);
-        same.push(output);
-        // A failure also voids what the same command printed earlier.
-        for (const voided of step.failure ? same.splice(0) : []) voided.failed = true;
-      }
-    }
+  /** `reach` is how many of the latest characters of each role are compared word by word. */
+  constructor(readonly thread: Thread, private reach: number) {
+    this.runs = [...thread.earlier, thread.run];
+    this.calls = this.runs.flatMap((run) =>
+      run.steps.flatMap((step) => step.kind === "tool" ? { run, step } : [])
+    );
   }
-  return {
-    shown: new Corpus(() => shown),
-    given: new Corpus(() => givenOutputs(runs, run)),
-    excluded: [
-      ["own_words", new Corpus(() => own)],
-      ["report", new Corpus(() => reports)],
-      ["not_shown", new Corpus(() => unseen.map((read) => read()))],
-    ],
-  };
+
+  get passages(): Passage[] {
+    if (this.#passages) return this.#passages;
+    const seen = callsSeen(this.thread);
+    return this.#passages = this.calls.flatMap((call, order) => {
+      const { step } = call;
+      const role = step.action.kind === "delegate"
+        ? "report"
+        : reachedLead(step, call.run, seen)
+        ? "shown"
+        : "not_shown";
+      const texts: [Role, string | undefined][] = [
+        ["own_words", step.diff ?? commandOf(step)],
+        [role, step.diff === undefined ? step.shown : ""],
+        ["not_shown", step.withheld ? step.output : ""],
+      ];
+      return texts.flatMap(([role, text]) => text ? { role, call, order, text } : []);
+    });
+  }
+
+  /** The passages of a role that are within reach. */
+  recent(role: Role): Passage[] {
+    return this.#recent.getOrInsertComputed(role, () => {
+      const passages = this.passages.filter((passage) => passage.role === role);
+      let length = 0;
+      return passages.slice(
+        Math.max(0, passages.findLastIndex(({ text }) => (length += text.length) > this.reach)),
+      );
+    });
+  }
+
+  corpus(role: Role): Corpus {
+    return this.#corpora.getOrInsertComputed(
+      role,
+      () => new Corpus(() => this.recent(role).map((each) => this.read(each))),
+    );
+  }
+
+  /** The passages of any age that have `text`, and not as a part of a longer word or number. Latest first. */
+  holding(text: string): Passage[] {
+    return this.#holders.getOrInsertComputed(text, () => {
+      const tokens = this.#holders.size > MAX_SCANS ? text.match(TOKEN) ?? [] : [];
+      return this.passages.filter((passage) =>
+        tokens.every((token) => (passage.tokens ??= new Set(passage.text.match(TOKEN))).has(token)) &&
+        indexOfWhole(passage.text, text) >= 0
+      ).reverse();
+    });
+  }
+
+  read(passage: Passage): Output {
+    if (passage.output) return passage.output;
+    const { role, call, text } = passage;
+    const output = role === "own_words" ? writtenOutput(call) : toolOutput(call, text);
+    if (role === "shown") output.lines = output.lines.filter(this.#isNews(passage));
+    output.isOutdated = this.isOutdated(passage);
+    return passage.output = output;
+  }
+
+  /** Whether its command was run again or its file was edited since; or, for git's status, anything was. */
+  isOutdated({ call: { step }, order }: Passage): boolean {
+    this.#latest ??= new Map(this.calls.flatMap(({ step }, order): [string, number][] => {
+      const changes = step.diff !== undefined ||
+        /\bgit (?:checkout|restore|reset|commit|stash)/.test(commandOf(step));
+      const key = step.diff === undefined ? commandOf(step) : step.source?.file;
+      return [key, changes && "git"].flatMap((each) => each ? [[each, order]] : []);
+    }));
+    const keys = [
+      commandOf(step) || step.source?.file,
+      /\bgit (?:status|diff)/.test(commandOf(step)) && "git",
+    ];
+    return keys.some((key) => key && (this.#latest?.get(key) ?? 0) > order);
+  }
+
+  /** Text that a model wrote proves nothing when it is read back or printed. */
+  #isNews({ call, order }: Passage): (line: Line) => boolean {
+    const names = call.step.action.subject.match(/[\w-]+\.\w+/g) ?? [];
+    const writers = this.calls.slice(0, order + 1).map(({ step }) => step).filter((step) => {
+      const command = commandOf(step);
+      return (step === call.step || names.some((name) => command.includes(name))) &&
+        PRINTS_OR_WRITES.test(command);
+    }).map((step) => new Set(commandOf(step).replace(/\\[nt]/g, " ").match(TOKEN)));
+    const written = this.#written ??= firstWritten(this.calls);
+    return ({ text }) =>
+      (written.get(text.trim()) ?? Infinity) > order &&
+      !writers.some((tokens) => text.match(TOKEN)?.every((token) => tokens.has(token)));
+  }
+
+  #givenOutputs(): Output[] {
+    const { run: last } = this.thread;
+    const [lead] = last.steps;
+    return [
+      promptOutput(last, "instructions", lead?.kind === "member" ? lead.instructions : ""),
+      ...this.runs.flatMap((run) => [
+        promptOutput(run, "prompt", run.prompt),
+        ...run.steps.flatMap((step) =>
+          step.kind === "user" ? promptOutput(run, "prompt", step.text, step.n) : []
+        ),
+      ]),
+    ];
+  }
 }
 
-function givenOutputs(runs: Run[], last: Run): Output[] {
-  const [lead] = last.steps;
-  return [
-    promptOutput(last, "instructions", lead?.kind === "member" ? lead.instructions : ""),
-    ...runs.flatMap((run) => [
-      promptOutput(run, "prompt", run.prompt),
-      ...run.steps.flatMap((step) =>
-        step.kind === "user" ? promptOutput(run, "prompt", step.text, step.n) : []
-      ),
-    ]),
-  ];
+/** Each line that an edit added, and each string in one that a program might print, with its call's place. */
+function firstWritten(calls: Call[]): Map<string, number> {
+  const written = new Map<string, number>();
+  calls.forEach(({ step }, order) => {
+    for (const [, line = ""] of step.diff?.matchAll(/^\+(.*)/gm) ?? []) {
+      const strings = line.match(/"[^"]{4,}"|'[^']{4,}'/g)?.map((quoted) => quoted.slice(1, -1)) ?? [];
+      for (const text of [line, ...strings]) written.getOrInsert(text.trim(), order);
+    }
+  });
+  return written;
 }
 
 /** Whether a call's result was seen by its member, and that member's report by the next, up to the lead. */
@@ -86,70 +169,15 @@ function reachedLead(step: ToolStep, run: Run, seen: Set<ToolStep>): boolean {
   return call?.kind !== "tool" || call.n < step.n && !member?.failure && reachedLead(call, run, seen);
 }
 
-// Text that a model wrote proves nothing when it is read back.
-const PRINTS_OR_WRITES =
-  /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
-const COPY = /\b(?:cp|mv|cat)(?: +-\w+)* +["']?([\w./-]+)["']? +(?:>+ *)?["']?([\w./-]+)/g;
-const QUOTED = /"([^"\n]{4,})"|'([^'\n]{4,})'/g;
-
-/** The lines that an edit added. */
-function addedLines({ diff = "" }: ToolStep): string[] {
-  return diff.split(/\r?\n/).slice(2).filter((line) => line.startsWith("+")).map((line) => line.slice(1));
-}
-
-function tokensOf(text: string): string[] {
-  return text.match(/[\w\u00c0-\uffff]+/g) ?? [];
-}
-
-/** All that the models of a thread have written so far. */
-class OwnWords {
-  readonly #linesByFile = new Map<string, Set<string>>();
-  /** Whole lines, and the strings in them that a program might print. */
-  readonly #printable = new Set<string>();
-  readonly #commands: { step: ToolStep; command: string; tokens: Set<string> }[] = [];
-
-  add(step: ToolStep): void {
-    const command = commandOf(step);
-    const writes = PRINTS_OR_WRITES.test(command);
-    if (writes) {
-      this.#commands.push({ step, command, tokens: new Set(tokensOf(command.replace(/\\[nt]/g, " "))) });
-    }
-    for (const [, from = "", to = ""] of command.matchAll(COPY)) {
-      const lines = this.#linesByFile.get(posix.normalize(from));
-      if (!lines) continue;
-      // The target may be a folder.
-      for (const copy of [posix.normalize(to), posix.join(to, posix.basename(from))]) {
-        this.#linesByFile.set(copy, new Set(lines));
-      }
-    }
-    const file = step.source?.file ?? "";
-    for (const line of writes ? command.split("\n") : addedLines(step)) {
-      if (file) this.#linesByFile.getOrInsert(file, new Set()).add(line.trim());
-      this.#printable.add(line.trim());
-      for (const [, double, single] of line.matchAll(QUOTED)) {
-        this.#printable.add((double ?? single ?? "").trim());
-      }
-    }
+/** Where `part` next stands in `text` with no more of a word or number on either side, or -1. */
+export function indexOfWhole(text: string, part: string, from = 0): number {
+  const isNumber = /^[\d.,]+$/.test(part);
+  for (let at = text.indexOf(part, from); at >= 0; at = text.indexOf(part, at + 1)) {
+    const end = at + part.length;
+    const isJoined = isNumber
+      ? /\w$|\d\.$/.test(text.slice(Math.max(0, at - 2), at)) || /^\.?\d/.test(text.slice(end, end + 2))
+      : /\w\w/.test(text.charAt(at - 1) + part[0]) || /\w\w/.test(part.at(-1) + text.charAt(end));
+    if (!isJoined) return at;
   }
-
-  /** A test for the lines that `step` showed. */
-  testFor(step: ToolStep): (line: Line) => boolean {
-    const readBy = commandOf(step).match(/[\w./-]+\.\w+/g) ?? [];
-    const writersByFile = new Map<string | undefined, Set<string>[]>();
-    const writersOf = (file: string | undefined): Set<string>[] => {
-      const names = (file ? [file] : readBy).map((path) => path.replace(/.*\//, ""));
-      return this.#commands
-        .filter((writer) => writer.step === step || names.some((name) => writer.command.includes(name)))
-        .map(({ tokens }) => tokens);
-    };
-    return ({ text, file }) => {
-      const written = file === undefined || file.startsWith("/")
-        ? this.#printable
-        : this.#linesByFile.get(file);
-      return written?.has(text.trim()) ||
-        writersByFile.getOrInsertComputed(file, writersOf).some((tokens) =>
-          tokensOf(text).every((token) => tokens.has(token))
-        );
-    };
-  }
+  return -1;
 }

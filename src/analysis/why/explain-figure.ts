@@ -1,58 +1,229 @@
-// The verdict on one number.
+// A number: it holds if a line that the claim's words point to has it, or it follows from such lines.
 import { derive } from "./arithmetic.ts";
-import type { Citation, Nearest, Span, Support } from "./claim.ts";
-import type { Evidence } from "./evidence.ts";
+import { type Candidate, type Citation, found, type Nearest, type Span, type Support } from "./claim.ts";
+import { UNCHECKED, unsupported } from "./claim.ts";
+import { Corpus } from "./corpus.ts";
+import { type Evidence, indexOfWhole } from "./evidence.ts";
+import { explainLine, isLineReference } from "./explain-line.ts";
+import { lineMatching } from "./explain-name.ts";
+import { ABOUT_A_YEAR, COUNTED, NEW_VALUE, PARTS_OF_A_FILE, TELLS_OF_EDIT } from "./lexicon.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
-import { type Figure, isAmount, isYear, type Quantity } from "./numbers.ts";
-import { claimsSuccess } from "./outcomes.ts";
-import { cite, figuresOn, isExitStatus, type Line } from "./outputs.ts";
+import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
+import { cite, figuresOn, isCode, isExitStatus, isRow, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
-import { matchingWords, plain } from "./words.ts";
+import { isProposed, type Sentence, termsAround, termsOf } from "./statements.ts";
+import { hasAnyWord, isNumeric, matchingWords, plain, wordsIn } from "./words.ts";
 
 const MAX_SOURCES = 3;
 /** A further source is given only if its score is at least this share of the best. */
 const RUNNER_UP = 0.8;
-/** Arithmetic is not tried where a line that holds the number has such a score. */
+/** A line with such a score is what the claim is about: arithmetic is not tried, and another number on it is an alarm. */
 const CONVINCING = 0.6;
-
-const ABOUT_A_YEAR = /\b(in|since|until|year|copyright)\b|\by[ıi]l|©/i;
-
-type Excluded = { nearest: Nearest; score: number };
+/** Of the passages that are out of reach, so many are read for a number that they hold. */
+const MAX_OLD_PASSAGES = 2;
 
 const isSource = ({ objection }: Match): boolean => !objection;
 
-export function explainFigure(claimed: Claimed, sentence: string, terms: Terms, evidence: Evidence): Support {
-  const pointer = new Pointer(evidence.shown, terms);
-  if (isLineReference(sentence, claimed)) {
-    const [line] = referredLines(sentence, claimed, pointer);
-    if (line) return { verdict: "found", sources: [cite(line, matchingWords(line.text, [...terms.keys()]))] };
-  }
-  const matches = findMatches(claimed, sentence, pointer);
-  const sources = matches.filter(isSource);
-  const [best] = sources;
-  const excluded = (): Excluded | undefined => excludedMatch(claimed, sentence, terms, evidence);
-  // A value that the model has just set is not borne out by the same small number somewhere else.
-  const rival = best && best.score < CONVINCING && !isDistinctive(claimed) ? excluded() : undefined;
-  if (best && rival?.nearest.shortfall === "own_words" && rival.score > 2 * best.score) {
-    return { verdict: "unsupported", sources: [], nearest: rival.nearest };
-  }
-  const isContradicted = matches.some(({ objection }) => objection === "failed");
-  const derived = isContradicted ? undefined : explainAsDerived(claimed, sentence, pointer, best);
-  if (derived) return derived;
+export function figureClaim(figure: Claimed, sentence: Sentence, evidence: Evidence): Candidate {
+  const { start, end } = figure;
+  const isLine = isLineReference(sentence, figure);
+  const isHarmless = (): boolean =>
+    figure.kind === "code" ||
+    (isLine ? isProposed(sentence, start) : standsPlainly(figure, sentence, evidence));
+  const judge = (isAsked: boolean): Support => {
+    const around = termsAround(sentence, figure);
+    // A bare "42" is about whatever was asked.
+    const terms = around.size > 0 ? around : termsOf(evidence.thread.run.prompt.slice(0, 300));
+    return isLine && explainLine(figure, sentence, terms, isAsked, evidence) ||
+      explainFigure(figure, sentence, terms, isAsked, evidence);
+  };
+  return { kind: "number", start, end, isHarmless, judge };
+}
 
-  const given = claimsSuccess(sentence)
-    ? []
-    : findMatches(claimed, sentence, new Pointer(evidence.given, terms)).filter(isSource)
-      // Every run is told the date, which must not bear out any total that equals the year.
-      .filter(({ figure }) =>
-        figure.kind !== "date" || claimed.kind === "date" || ABOUT_A_YEAR.test(sentence)
-      );
-  if (sources.length > 0) return { verdict: "found", sources: citeBest(sources) };
+function isNewValue({ start }: Span, { gist, text }: Sentence): boolean {
+  return NEW_VALUE.test(text.slice(0, start)) && TELLS_OF_EDIT.test(gist);
+}
+
+/** The usual case: the very number is on a current line with a word of the claim, and in no table. */
+function standsPlainly(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
+  const stems = stemsOf(sentence);
+  return !isNewValue(figure, sentence) &&
+    evidence.holding(figure.text).filter(({ role }) => role === "shown").slice(0, MAX_OLD_PASSAGES).some((
+      passage,
+    ) =>
+      !evidence.isOutdated(passage) &&
+      evidence.read(passage).lines.some((line) =>
+        indexOfWhole(line.text, figure.text) >= 0 && !isRow(line) && hasAnyWord(line.text, stems)
+      )
+    );
+}
+
+function explainFigure(
+  claimed: Claimed,
+  sentence: Sentence,
+  terms: Terms,
+  isAsked: boolean,
+  evidence: Evidence,
+): Support {
+  const { text } = sentence;
+  const search = (corpus: Corpus): Match[] => findMatches(claimed, text, new Pointer(corpus, terms));
+  const isSure = (match: Match, _?: number, all?: Match[]): boolean =>
+    isSource(match) && (isAsked || isNoChance(claimed, sentence, match, all?.length));
+  const edit = explainAsEdit(claimed, sentence, terms, isSure, evidence);
+  if (edit) return edit;
+
+  const old = search(oldLines(claimed, evidence)).filter(isSure);
+  if (old[0] && old[0].score >= CONVINCING) return found(...citeBest(old));
+  const pointer = new Pointer(evidence.corpus("shown"), terms);
+  const matches = findMatches(claimed, text, pointer);
+  const sources = [...matches.filter(isSure), ...old];
+  const derived = explainAsDerived(claimed, text, pointer, matches.find(isSource));
+  if (derived && (isAsked || isDistinctive(claimed) || derived.score >= CONVINCING)) return derived.support;
+  if (sources.length > 0) return found(...citeBest(sources));
+
+  const given = search(evidence.given).filter(isSure)
+    // Every run is told the date, which must not bear out any total that equals the year.
+    .filter(({ figure }) =>
+      figure.kind !== "date" || claimed.kind === "date" || ABOUT_A_YEAR.test(plain(text))
+    );
   if (given.length > 0) return { verdict: "from_prompt", sources: citeBest(given) };
+  // "3 files changed:" may count the list that follows it.
+  if (isQuantity(claimed) && claimed.value > 0 && sentence.listed().includes(claimed.value)) {
+    return {
+      verdict: "derived",
+      sources: [],
+      formula: `count of the items that the answer lists = ${claimed.value}`,
+    };
+  }
+  const [role, other] = (["own_words", "report", "not_shown"] as const).values()
+    .map((role) => [role, search(evidence.corpus(role)).find(isSource)] as const).find(([, match]) =>
+      match
+    ) ?? [];
+  const rival = !isAsked && !(other && isSure(other)) && rivalOf(claimed, sentence, evidence);
+  if (rival) return unsupported(undefined, rival);
+  if (!isAsked && (isProposed(sentence, claimed.start) || derived || matches.some(isSource))) {
+    return UNCHECKED;
+  }
+  if (other) {
+    // A value in code is no reading, and another agent's log may not keep the steps beneath a report.
+    const isFair = role === "own_words"
+      ? claimed.hedged || !isDistinctive(claimed) || isCode(other.line)
+      : role === "report" && !hasMembers(evidence);
+    return isFair && !isAsked ? UNCHECKED : unsupported(undefined, cite(other.line, [other.figure]), role);
+  }
+  const nearest = nearestShown(claimed, matches, pointer);
+  const isMisplaced = matches.some(({ meant, objection }) =>
+    meant && claimed.text.length > 1 || objection === "outdated"
+  );
+  // Models count and estimate, so a small number is taken for made up only if it is nowhere at all.
+  const isMadeUp = isDistinctive(claimed, claimed.hedged ? "converted" : "exact") ||
+    !claimed.hedged && evidence.holding(claimed.text.replace(/%/, "")).length === 0 &&
+      (claimed.text.length > 1 || pointer.onLine(pointer.best[0] ?? -1) >= CONVINCING);
+  return isAsked || isMisplaced || isMadeUp ? { ...unsupported(), nearest } : UNCHECKED;
+}
 
-  const nearest = excluded()?.nearest ?? nearestShown(claimed, matches, pointer);
-  return { verdict: "unsupported", sources: [], nearest };
+/** A small number is on many a line by chance, so its line must be plainly about the same thing. */
+function isNoChance(
+  claimed: Claimed,
+  sentence: Sentence,
+  { line, score }: Match,
+  matches = Infinity,
+): boolean {
+  if (isDistinctive(claimed)) return true;
+  if (isProposed(sentence, claimed.start)) return false;
+  const stems = stemsOf(sentence);
+  const isBeside = withNeighbours(claimed, sentence.text, RegExp.escape(claimed.text)).some((form) =>
+    form.test(line.text)
+  );
+  if (isBeside) {
+    return matchingWords(line.text, stems).length >= Math.min(2, stems.length - 2) || score >= CONVINCING;
+  }
+  return score >= CONVINCING + 0.15 || matches <= 2 && score >= CONVINCING / 2;
+}
+
+function stemsOf({ text }: Sentence): string[] {
+  return [...termsOf(text).keys()].filter((stem) => !isNumeric(stem));
+}
+
+function hasMembers({ runs }: Evidence): boolean {
+  return runs.some(({ steps }) => steps.some(({ kind, parent }) => kind === "member" && parent !== null));
+}
+
+/** A diff bears out what is said of the edit: "I raised the limit from 3 to 5". */
+function explainAsEdit(
+  claimed: Claimed,
+  sentence: Sentence,
+  terms: Terms,
+  isSure: (match: Match) => boolean,
+  evidence: Evidence,
+): Support | undefined {
+  if (!TELLS_OF_EDIT.test(`${sentence.lead} ${sentence.gist}`)) return undefined;
+  const pointer = new Pointer(evidence.corpus("own_words"), terms);
+  const isNew = isNewValue(claimed, sentence);
+  const matches = findMatches(claimed, sentence.text, pointer).filter((match) =>
+    isSure(match) && (match.line.sign === "+" || match.line.sign === "-" && !isNew) &&
+    (isNew || isCode(match.line))
+  );
+  if (matches.length > 0) return found(...citeBest(matches));
+  const index = pointer.best.find((index) => pointer.corpus.lines[index]?.sign === "+") ?? -1;
+  const line = pointer.corpus.lines[index];
+  const isOtherValue = isNew && line && figuresOn(line).length > 0 &&
+    pointer.onLine(index) >= CONVINCING / 2 &&
+    findMatches(claimed, sentence.text, pointer).some((match) => match.line.sign === "-" && isSource(match));
+  return isOtherValue ? unsupported("the edit set another value", cite(line, figuresOn(line))) : undefined;
+}
+
+/** The lines with the very number in output that is out of reach, each under its output's first line. */
+function oldLines(claimed: Claimed, evidence: Evidence): Corpus {
+  const first = evidence.recent("shown")[0]?.order ?? 0;
+  const spellings = [...new Set([claimed.text, ...isQuantity(claimed) ? [String(claimed.value)] : []])];
+  const passages = spellings.flatMap((text) => evidence.holding(text)).filter(({ role, order }) =>
+    role === "shown" && order < first
+  );
+  return new Corpus(() =>
+    passages.slice(0, MAX_OLD_PASSAGES).reverse().map((passage) => {
+      const output = evidence.read(passage);
+      return {
+        ...output,
+        lines: output.lines.filter(({ text }, i) => i === 0 || spellings.some((each) => text.includes(each))),
+      };
+    })
+  );
+}
+
+/** Patterns for a number with the word that follows it in the claim, and with the word that precedes it. */
+function withNeighbours(claimed: Claimed, sentence: string, number: string): RegExp[] {
+  const words = wordsIn(sentence).filter(({ stem }) => !isNumeric(stem));
+  const isNext = (from: number, to: number): boolean =>
+    from <= to && /^(?: (?:to|of|is|by|from|at))?[ *`:=(~-]{0,4}$/.test(sentence.slice(from, to));
+  const spelled = (word?: Span): string => word ? RegExp.escape(sentence.slice(word.start, word.end)) : "";
+  const after = spelled(words.find(({ start }) => isNext(claimed.end, start)));
+  const before = spelled(words.find(({ end }) => isNext(end, claimed.start)));
+  return [
+    after && `(?<![\\w.])${number}[ *-]{0,3}${after}\\b`,
+    before && `\\b${before}(?: [a-z]{2,4})?[ *"':=(~]{1,4}${number}(?!\\.?\\d)`,
+  ]
+    .flatMap((form) => form ? new RegExp(form, "i") : []);
+}
+
+/** For "9 providers": a line with `7 providers`, where none has the claim's own number with that word. */
+function rivalOf(claimed: Claimed, sentence: Sentence, evidence: Evidence): Citation | undefined {
+  const { text } = sentence;
+  const stems = stemsOf(sentence);
+  const isGuess = claimed.hedged || isProposed(sentence, claimed.start);
+  const isOnTopic = (line: Line): boolean =>
+    matchingWords(line.text, stems).length >=
+      Math.min(stems.length, 2) + Number(isGuess) -
+        Number(line.output.run === evidence.thread.run.id && stems.length < 6);
+  const own = withNeighbours(claimed, text, RegExp.escape(claimed.text));
+  if (own.some((form) => lineMatching(form, evidence))) return undefined;
+  const [form] = withNeighbours(
+    claimed,
+    text,
+    claimed.text.includes("%") ? "\\d[\\d.,]*%" : "\\d[\\d.,]*(?![\\d%])",
+  );
+  return form && lineMatching(form, evidence, isOnTopic);
 }
 
 function citeBest(matches: Match[]): Citation[] {
@@ -67,39 +238,31 @@ function explainAsDerived(
   sentence: string,
   pointer: Pointer,
   best: Match | undefined,
-): Support | undefined {
-  if (!isAmount(claimed) || isLineReference(sentence, claimed)) return undefined;
+): { support: Support; score: number } | undefined {
+  if (!isAmount(claimed)) return undefined;
   const scoreToBeat = best?.score ?? 0;
   const derivation = scoreToBeat < CONVINCING ? derive(claimed, sentence, pointer) : undefined;
   if (derivation && (!best || derivation.score > scoreToBeat)) {
     const sources = [...Map.groupBy(derivation.operands, ({ line }) => line)]
       .map(([line, operands]) => cite(line, operands.map(({ figure }) => figure)));
-    return { verdict: "derived", sources, formula: derivation.formula };
+    return { support: { verdict: "derived", sources, formula: derivation.formula }, score: derivation.score };
   }
   // "In 2 places" is no more about a 2 that happens to be in one of them.
   const isChance = best?.line.output.layout === "matches" && countsLines(claimed, sentence) &&
     !countsLines(best.figure, best.line.text);
   const count = !best || isChance ? findCount(claimed, sentence, pointer) : undefined;
-  return count &&
-    { verdict: "derived", sources: count.lines.map((line) => cite(line, [])), formula: count.formula };
+  const sources = count?.lines.map((line) => cite(line, [])) ?? [];
+  const score =
+    sources.length > 0 && sources.every(({ file, line }) => !file || line) && countsLines(claimed, sentence)
+      ? 1
+      : 0;
+  return count && { support: { verdict: "derived", sources, formula: count.formula }, score };
 }
 
-function excludedMatch(
-  claimed: Claimed,
-  sentence: string,
-  terms: Terms,
-  { excluded }: Evidence,
-): Excluded | undefined {
-  for (const [shortfall, corpus] of excluded) {
-    const match = findMatches(claimed, sentence, new Pointer(corpus, terms)).find(isSource);
-    if (match) return { nearest: { ...cite(match.line, [match.figure]), shortfall }, score: match.score };
-  }
-}
-
-/** A line that contradicts the claim, else one with its words and other numbers, else one with its number. */
+/** The cell that the claim names, else one with its words and other numbers, else one with its number. */
 function nearestShown(claimed: Claimed, matches: Match[], pointer: Pointer): Nearest | undefined {
-  const failed = matches.find(({ objection }) => objection === "failed");
-  if (failed) return { ...cite(failed.line, figuresOn(failed.line)), shortfall: "failed" };
+  const { line, figure } = matches.find(({ meant }) => meant)?.meant ?? {};
+  if (line) return { ...cite(line, figure ? [figure] : figuresOn(line)), shortfall: "differs" };
   for (const index of pointer.best) {
     const line = pointer.corpus.lines[index];
     const others = line &&
@@ -114,10 +277,6 @@ function nearestShown(claimed: Claimed, matches: Match[], pointer: Pointer): Nea
 
 // A number that no line holds may count lines: the matches of a search, the files of a list, a table's rows.
 const MAX_OUTPUTS = 3;
-const COUNTED =
-  /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|match|place|time|occurrence|result|satir|kayit|dosya|yer)/;
-/** All the lines of a file are so many rows or entries, but not so many matches or times. */
-const PARTS_OF_A_FILE = /^(?:\W+\w+){0,2}?\W+(?:line|row|record|entr|item|file|satir|kayit|dosya)/;
 
 interface Count {
   lines: Line[];
@@ -166,41 +325,4 @@ function findCount(claimed: Quantity, sentence: string, pointer: Pointer): Count
   }
   const [what, lines] = counts.find(([, { length }]) => length === claimed.value) ?? [];
   return lines && { lines, formula: `count of ${what} = ${lines.length}` };
-}
-
-// In "src/app.ts:42" or "on line 42" the number is a line's own, not one that stands on it.
-const BEFORE = /(?:\.[a-z]\w{0,4}`?(?::|#l)|\b(?:lines?|satir) )(?:\d+(?: ?[-–:] ?|,? and |, | to ))*$/;
-const AFTER = /^(?:[-–]\d+)?(?:\.|'?[iu]?nc[iu]) satir/;
-const FILE_NAME = /[\w./-]*\w\.[a-z]\w{0,4}\b/gi;
-/** A reference is wrong where its line has less than this share of the words that the file's best line has. */
-const MIN_SHARE_OF_BEST = 0.3;
-
-function isLineReference(sentence: string, { start, end }: Figure): boolean {
-  return BEFORE.test(plain(sentence.slice(Math.max(0, start - 40), start))) ||
-    AFTER.test(plain(sentence.slice(end, end + 20)));
-}
-
-/** The lines with that number, best first, that the model saw in the file which the sentence names. */
-function referredLines(sentence: string, figure: Figure, pointer: Pointer): Line[] {
-  const { lines } = pointer.corpus;
-  const files = new Set(lines.flatMap(({ file }) => file ?? []));
-  const names = [...sentence.matchAll(FILE_NAME)].filter(({ 0: name, index }) =>
-    sentence.startsWith(":", index + name.length) || files.values().some((file) => isNamed(file, name))
-  );
-  const name = (names.findLast(({ index }) => index < figure.start) ?? names[0])?.[0];
-  const inFile = [...lines.keys()].filter((index) => !name || isNamed(lines[index]?.file ?? "", name));
-  const isEndOfRange = /\d(?: ?[-–] ?| to )$/.test(sentence.slice(0, figure.start));
-  const best = isEndOfRange ? 0 : inFile.reduce((most, index) => Math.max(most, pointer.onLine(index)), 0);
-  const nearby = (index: number): number =>
-    Math.max(pointer.onLine(index), pointer.onLine(index + 1) / 2, pointer.onLine(index - 1) / 2);
-  return inFile
-    .filter((index) =>
-      lines[index]?.line === Number(figure.text) && nearby(index) >= best * MIN_SHARE_OF_BEST
-    )
-    .sort((a, b) => pointer.score(b) - pointer.score(a) || b - a)
-    .flatMap((index) => lines[index] ?? []);
-}
-
-function isNamed(file: string, name: string): boolean {
-  return `/${file}`.endsWith(`/${name.replace(/^\.\//, "")}`);
 }

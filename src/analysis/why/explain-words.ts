@@ -1,12 +1,12 @@
-// The verdict on a sentence, by the words that it shares with what the model saw.
-import { type Citation, overlaps, type Span, spanOf, type Support } from "./claim.ts";
-import type { Corpus } from "./corpus.ts";
+// Any other sentence. Shared words do not show that two sentences agree, so one that is not a line's very
+// words is `unchecked`, and is given the closest lines for the reader to judge.
+import { type Citation, found, spanOf, type Support, UNCHECKED, unsupported } from "./claim.ts";
 import type { Evidence } from "./evidence.ts";
-import { figuresIn } from "./numbers.ts";
-import { claimsSuccess, showsFailure } from "./outcomes.ts";
+import { TELLS_OF_EDIT } from "./lexicon.ts";
 import { cite, type Line } from "./outputs.ts";
-import { Pointer, type Terms } from "./pointer.ts";
-import { hasAnyWord, isNumeric, LETTERS, matchingWords, plain, wordsIn } from "./words.ts";
+import { Pointer } from "./pointer.ts";
+import { termsOf } from "./statements.ts";
+import { LETTERS, matchingWords, plain } from "./words.ts";
 
 /** The share of a sentence's words that its sources must have between them. */
 const MIN_COVERAGE = 0.45;
@@ -14,50 +14,60 @@ const MIN_COVERAGE = 0.45;
 const MIN_ON_ONE_LINE = 0.2;
 /** A further line is cited only for adding this share. */
 const MIN_GAIN = 0.08;
-const NEGATED = /(?:\b(?:not|never|cannot|no longer)|n['’]t)\b(?! only)(?=((?: \w+){1,2}))/g;
-const NOT_IN_CODE = /![\w(=]/;
 const MAX_SOURCES = 3;
+const WORD = new RegExp(`[${LETTERS}\\d'’]+`, "g");
 
-export function explainWords(sentence: string, terms: Terms, evidence: Evidence): Support {
-  const isSuccess = claimsSuccess(sentence);
-  const pointer = new Pointer(evidence.shown, terms);
+export function explainWords(sentence: string, isAsked: boolean, evidence: Evidence): Support {
+  const terms = termsOf(sentence);
   const citeWords = (line: Line): Citation => cite(line, matchingWords(line.text, [...terms.keys()]));
-  const setting = findSwitch(sentence, terms, evidence.shown);
-  const sources = setting ? [setting.line] : covering(pointer, (line) => !isSuccess || !showsFailure(line));
-  const [best] = sources;
-  if (best && (setting ? !setting.agrees : isDenial(sentence, best.text) || swapsAWord(sentence, sources))) {
-    return { verdict: "unsupported", sources: [], nearest: { ...citeWords(best), shortfall: "differs" } };
+  const pointer = new Pointer(evidence.corpus("shown"), terms);
+  const searches = [
+    () =>
+      TELLS_OF_EDIT.test(plain(sentence))
+        ? covering(new Pointer(evidence.corpus("own_words"), terms), ({ sign }) => sign === "+")
+        : [],
+    () => covering(pointer, ({ output }) => !output.isOutdated),
+    () => covering(new Pointer(evidence.given, terms), ({ output }) => output.tool === "prompt"),
+  ];
+  const lines = searches.values().map((search) => search()).find(({ length }) => length > 0);
+  if (lines?.[0] && isQuoted(sentence, lines[0].text)) {
+    return { ...found(citeWords(lines[0])), ...!lines[0].output.kind && { verdict: "from_prompt" } };
   }
-  if (best) return { verdict: "found", sources: sources.map(citeWords) };
+  if (lines) {
+    return {
+      verdict: "unchecked",
+      sources: lines.map((line) => citeDifferences(cite(line, []), sentence)),
+    };
+  }
+  if (!isAsked) return UNCHECKED;
 
-  // "Make all tests pass" is no reason to believe that they do.
-  const given = isSuccess ? [] : covering(new Pointer(evidence.given, terms));
-  if (given.length > 0 && !swapsAWord(sentence, given)) {
-    return { verdict: "from_prompt", sources: given.map(citeWords) };
+  for (const role of ["own_words", "report", "not_shown"] as const) {
+    const [line] = covering(new Pointer(evidence.corpus(role), terms), () => true);
+    if (line) return unsupported(undefined, citeWords(line), role);
   }
-
-  for (const [shortfall, corpus] of evidence.excluded) {
-    const [line] = covering(new Pointer(corpus, terms));
-    if (line) return { verdict: "unsupported", sources: [], nearest: { ...citeWords(line), shortfall } };
-  }
-  const line = evidence.shown.lines[pointer.best[0] ?? -1];
-  const shortfall = line && isSuccess && showsFailure(line) ? "failed" : "differs";
-  return { verdict: "unsupported", sources: [], nearest: line && { ...citeWords(line), shortfall } };
+  const line = pointer.corpus.lines[pointer.best[0] ?? -1];
+  return unsupported(undefined, line && citeWords(line), line?.output.isOutdated ? "outdated" : "differs");
 }
 
-/** Whether one text has a "not" before a word that the other has with none. */
-function isDenial(a: string, b: string): boolean {
-  const denies = (text: string, other: string): boolean =>
-    negatedStems(other).length === 0 && !NOT_IN_CODE.test(other) && hasAnyWord(other, negatedStems(text));
-  return denies(a, b) || denies(b, a);
+/** Whether it is a whole sentence of the line, word for word. A part might stand after a "not" or an "if". */
+function isQuoted(sentence: string, line: string): boolean {
+  const bare = (text: string): string => plain(text).replace(/^\W+|\W+$|[*`]/g, "").replace(/\s+/g, " ");
+  return [line, ...line.split(/(?<=[.!]) /)].some((each) =>
+    !each.endsWith("?") && bare(each) === bare(sentence)
+  );
 }
 
-function negatedStems(text: string): string[] {
-  return [...plain(text).matchAll(NEGATED)].flatMap(([, after = ""]) => wordsIn(after)[0]?.stem ?? []);
+/** Marks the words that the sentence lacks, among and next to those that it has. */
+export function citeDifferences(source: Citation, sentence: string): Citation {
+  const ours = new Set(plain(sentence).match(WORD));
+  const words = [...source.text.matchAll(WORD)];
+  const isShared = words.map(([word]) => ours.has(plain(word)));
+  const [first, last] = [isShared.indexOf(true) - 1, isShared.lastIndexOf(true) + 1];
+  return { ...source, marks: words.filter((_, i) => !isShared[i] && i >= first && i <= last).map(spanOf) };
 }
 
 /** The few lines that have enough of the words between them, best first; or none. */
-function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => true): Line[] {
+function covering(pointer: Pointer, mayCite: (line: Line) => boolean): Line[] {
   const { lines } = pointer.corpus;
   const candidates = pointer.best.filter((index) => lines[index] && mayCite(lines[index]));
   const chosen = candidates.slice(0, 1);
@@ -75,113 +85,4 @@ function covering(pointer: Pointer, mayCite: (line: Line) => boolean = () => tru
   return chosen.filter((index, i) => i === 0 || pointer.stemsOn(index).length > 1).flatMap((index) =>
     lines[index] ?? []
   );
-}
-
-// "The database is MySQL" has most of the words of "The database is PostgreSQL", but not the one that matters.
-/** A sentence with no more terms than this stands or falls with each name in it. A longer one says more. */
-const SHORT_SENTENCE = 5;
-const TERM = new RegExp(
-  `[\\w-]{2,}(?:\\.[a-z][\\w-]*)+|[a-z]+(?:-[a-z]+)+-\\d+|[${LETTERS}][${LETTERS}\\w]*`,
-  "g",
-);
-const COMPOUND = /[a-z][A-Z]|[_.-]/;
-/** These only join a thing to its value. */
-const JOINING = /^(?:set|called|named|uses?)$/;
-const BEFORE_A_VALUE = /(?:\b(?:is|are|was|were|to|in|on|as|at|by|with|every|called|named|uses?)|:) \W*$/;
-
-/** A word, or a whole name such as `MySQL`, `test_login` or `add.js`. */
-interface Term extends Span {
-  text: string;
-  stems: string[];
-}
-
-/** Whether a sentence names something that its sources, best first, do not, or has another value than they. */
-function swapsAWord(sentence: string, sources: Line[]): boolean {
-  const terms = termsIn(sentence);
-  if (sources[0] && takesPlaceOfAnother(sentence, terms, sources[0].text)) return true;
-  const names = terms.filter((term) => isName(sentence, term));
-  const length = terms.length + figuresIn(sentence).length;
-  if (length > SHORT_SENTENCE || names.length === 0) return false;
-  const seen = [...new Set(sources.map(({ output }) => output))]
-    .flatMap(({ subject, lines }) => [subject, ...lines.map(({ text }) => text)])
-    .concat(sources.map(({ file = "" }) => file)).join("\n");
-  return names.some((name) => !isIn(seen, name));
-}
-
-function termsIn(text: string): Term[] {
-  const words = wordsIn(text).filter(({ stem }) => !isNumeric(stem));
-  return [...text.matchAll(TERM)].map((match) => {
-    const span = spanOf(match);
-    return {
-      ...span,
-      text: match[0],
-      stems: words.filter((word) => overlaps(word, span)).map(({ stem }) => stem),
-    };
-  }).filter(({ text, stems }) => stems.length > 0 && !JOINING.test(text));
-}
-
-function isIn(text: string, term: Term): boolean {
-  const joined = (some: string): string => plain(some).replace(/[ _-]/g, "");
-  return COMPOUND.test(term.text) ? joined(text).includes(joined(term.text)) : hasAnyWord(text, term.stems);
-}
-
-/** It has a capital that no sentence calls for, or is code, or fills a cell of a table. */
-function isName(sentence: string, { text, start, end }: Term): boolean {
-  const [before, after] = [sentence.slice(0, start), sentence.slice(end)];
-  const isFirst = /(?:^|[.:|])\W*$/.test(before);
-  return COMPOUND.test(text) || /[A-Z]/.test(isFirst ? text.slice(1) : text) ||
-    before.endsWith("`") || after.startsWith("`") || /\| *$/.test(before) && /^ *\|/.test(after);
-}
-
-/** The line has all the terms but the subject, the value or a name, and has one of its own in that place. */
-function takesPlaceOfAnother(sentence: string, terms: Term[], line: string): boolean {
-  const [odd, ...others] = terms.filter((term) => !isIn(line, term));
-  if (!odd || others.length > 0) return false;
-  const theirs = termsIn(line);
-  const at = terms.indexOf(odd);
-  const isSame = (a?: Term, b?: Term): boolean => Boolean(a && b && isIn(a.text, b));
-  const isRival = (term?: Term): boolean => term !== undefined && !isIn(sentence, term);
-  if (at === 0) {
-    const isSubject = /^[-* `]*[A-Z]/.test(line) && (odd.start === 0 || isName(sentence, odd));
-    return isSubject && isRival(theirs[0]) && isSame(theirs[1], terms[1]);
-  }
-  const isValue = at === terms.length - 1 && BEFORE_A_VALUE.test(sentence.slice(0, odd.start));
-  return (isValue || isName(sentence, odd)) &&
-    theirs.some((term, i) =>
-      isRival(term) && isSame(theirs[i - 1], terms[at - 1]) &&
-      (i === theirs.length - 1 || isName(sentence, odd) && isName(line, term))
-    );
-}
-
-// "Debug is enabled" and `debug: false` share no word for the one thing that they disagree on.
-const SAID =
-  /(?:\b(?:is|are|was|were)|n['’]t)( not)?(?: set to| turned| switched)? \W?(enabled|disabled|true|false|on(?! \w)|off)\b/;
-const SET =
-  /^\W*(?:\w+ )*([\w.-]+)["']? *[:=] *["']?(true|false|on|off|yes|no|enabled|disabled)["']?[,;]?\s*(?:#|\/\/|$)/;
-const OFF = /^(?:false|off|no|disabled)$/;
-/** `disable_cache: true` turns the cache off. */
-const REVERSING = /disabl|^no[_-]|skip/;
-/** The share of the sentence's other words that the setting must have, on it or around it. */
-const MIN_SCORE = 0.45;
-
-interface Switch {
-  line: Line;
-  agrees: boolean;
-}
-
-/** The setting that a sentence says is on or off, if it says so of one that was seen. */
-function findSwitch(sentence: string, terms: Terms, corpus: Corpus): Switch | undefined {
-  const text = plain(sentence);
-  const [phrase = "", not, state = ""] = SAID.exec(text) ?? [];
-  if (!phrase) return undefined;
-  const ofState = wordsIn(phrase).map(({ stem }) => stem);
-  const pointer = new Pointer(corpus, new Map([...terms].filter(([stem]) => !ofState.includes(stem))));
-  for (const index of pointer.best) {
-    const line = corpus.lines[index];
-    const [, key = "", value] = SET.exec(plain(line?.text ?? "")) ?? [];
-    if (!line || !value || pointer.score(index) < MIN_SCORE) continue;
-    const saysOff = OFF.test(state) !== (not !== undefined || phrase.startsWith("n"));
-    const isOff = OFF.test(value) !== (REVERSING.test(key) && !text.includes(key));
-    return { line, agrees: saysOff === isOff };
-  }
 }

@@ -1,12 +1,12 @@
 // Finds the lines that hold a claimed figure.
-import { type Corpus, labelsOf } from "./corpus.ts";
+import { labelsOf } from "./corpus.ts";
+import { COMPARED_WITH, DOWNWARD, PAST, PRESENT, UPWARD } from "./lexicon.ts";
 import type { Figure } from "./numbers.ts";
 import { isAmount, isQuantity, isYear, numberWordsIn, significantDigits, wordsFor } from "./numbers.ts";
-import { claimsSuccess, outcomesAgree, outcomesClash, showsFailure } from "./outcomes.ts";
-import { figuresOn, type Line } from "./outputs.ts";
+import { figuresOn, isRow, type Line } from "./outputs.ts";
 import type { Pointer } from "./pointer.ts";
 import { type Claimed, isSameMeasure, type Likeness, likeness, sieve } from "./spellings.ts";
-import { hasAnyWord, isNumeric, isTurkish, plain, wordsIn } from "./words.ts";
+import { isNumeric, isTurkish, plain, wordsIn } from "./words.ts";
 
 /** A number with so many significant digits is unlikely to be anywhere by chance. */
 const DISTINCTIVE_DIGITS: Record<Likeness, number> = { exact: 3, converted: 4, rounded: 5 };
@@ -16,8 +16,7 @@ const BONUS: Record<Likeness, number> = { exact: 0.15, converted: 0.1, rounded: 
 /** Words in a number's own key or heading count so much more than the others on its line. */
 const LABEL_BONUS = 0.2;
 /** Of the lines that may hold a common number, so many are read, those with the most words first. */
-const MAX_LINES_READ = 300;
-const MAX_LINES_SKIMMED = 2000;
+const MAX_LINES_READ = 40;
 /** So many of the lines with the most words may be the row that the claim is really about. */
 const MAX_RIVALS = 3;
 
@@ -26,7 +25,9 @@ export interface Match {
   figure: Figure;
   score: number;
   /** Why it is no source, if it is none. */
-  objection?: "other_subject" | "failed";
+  objection?: "other_subject" | "outdated";
+  /** For a number in the wrong cell of a table: the row that the claim names, and the cell, if it names that. */
+  meant?: { line: Line; figure?: Figure };
 }
 
 export function isDistinctive(claimed: Figure, how: Likeness = "exact"): boolean {
@@ -42,28 +43,32 @@ export function findMatches(claimed: Claimed, sentence: string, pointer: Pointer
   const words = claimed.kind === "quantity" && claimed.scale === 1 ? wordsFor(claimed.value) : [];
   const candidates = [corpus.allMatching(sieve(claimed)), ...words.map((word) => corpus.withWord(word))];
   const indexes = new Set(candidates.flatMap((some) => pointer.bestOf(some, MAX_LINES_READ)));
-  const isSuccess = claimsSuccess(sentence);
+  const isOfNow = PRESENT.test(plain(sentence)) && !PAST.test(plain(sentence));
 
   function judge(index: number, line: Line, figure: Figure, how: Likeness): Match {
     const isAlone = how === "exact" && standsAlone(figure, line);
     const labelScore = pointer.scoreOfText(labelsOf([figure], index, corpus).join());
     const score = pointer.score(index) + labelScore * LABEL_BONUS +
       (isAlone && isDistinctive(claimed) ? 1 : BONUS[how]);
-    if (isSuccess && showsFailure(line) || outcomesClash(sentence, claimed, line, figure)) {
-      return { line, figure, score, objection: "failed" };
-    }
     const isAbout = isAlone || isDistinctive(claimed, how) || labelScore > 0 ||
       pointer.touches(index) && pointer.score(index) >= MIN_SCORE[how] ||
       isSameMeasure(claimed, figure) && (how !== "converted" || isDistinctive(claimed)) ||
-      how === "exact" &&
-        (cannotShareWords(claimed, sentence, line, pointer) ||
-          outcomesAgree(sentence, claimed, line, figure));
-    const isSource = isAbout && !namesOtherColumn(claimed, figure, index, pointer) &&
-      !signsClash(sentence, claimed, line, figure) &&
-      !pointer.best.slice(0, MAX_RIVALS).some((rival) =>
-        namesOtherRow(index, rival, pointer) || namesOtherYear(sentence, claimed, index, rival, pointer)
-      );
-    return { line, figure, score, objection: isSource ? undefined : "other_subject" };
+      how === "exact" && cannotShareWords(claimed, sentence, line, pointer);
+    const column = otherColumn(sentence, claimed, figure, index, pointer);
+    const row = pointer.best.slice(0, MAX_RIVALS).find((rival) =>
+      namesOtherRow(index, rival, pointer) || namesOtherYear(sentence, claimed, index, rival, pointer)
+    );
+    const meant = row !== undefined ? { line: corpus.lines[row]! } : column && { line, figure: column };
+    if (!isAbout || meant || signsClash(sentence, claimed, line, figure)) {
+      return { line, figure, score, objection: "other_subject", meant };
+    }
+    const isOutdated = isOfNow && line.output.isOutdated &&
+      pointer.best.slice(0, MAX_RIVALS).some((rival) => {
+        const later = corpus.lines[rival]!;
+        return rival > index && later.output !== line.output &&
+          later.output.subject === line.output.subject && later.text !== line.text;
+      });
+    return { line, figure, score, objection: isOutdated ? "outdated" : undefined };
   }
 
   return [...indexes].sort((a, b) => b - a).flatMap((index) => {
@@ -90,32 +95,12 @@ function cannotShareWords(claimed: Figure, sentence: string, line: Line, pointer
     claimed.text.length > 1 && isTurkish(sentence) !== line.output.decimalComma;
 }
 
-/**
- * The very number is on a line, and is distinctive or has a word of the claim beside it. That is the usual
- * case, and takes little time, since the search ends at the first such line.
- */
-export function standsPlainly(claimed: Claimed, sentence: string, stems: string[], corpus: Corpus): boolean {
-  const isSuccess = claimsSuccess(sentence);
-  return corpus.matching(sieve(claimed)).take(MAX_LINES_SKIMMED).some((index) => {
-    const line = corpus.lines[index];
-    return line && (isDistinctive(claimed) || hasAnyWord(line.text, stems)) &&
-      figuresOn(line).some((seen) =>
-        likeness(claimed, seen) === "exact" && !outcomesClash(sentence, claimed, line, seen) &&
-        !signsClash(sentence, claimed, line, seen)
-      ) && !(isSuccess && showsFailure(line));
-  });
-}
-
 // The right number in the wrong row or column, or with the wrong sign, is a usual mistake, and no source.
 /** The words that tell one row from another are at least this share of the claim's. */
 const NAMING_SHARE = 0.15;
 const PERIOD = /^(?:[qh]\d|(?:19|20)\d\d)$/;
-/** After one of these a number is what the year's is compared with. */
-const COMPARED_WITH = /\b(?:from|than|vs\.?|versus|against|compared \w+) \W{0,3}$/;
-const UPWARD = /\b(?:profit|gain|gr[eo]w|rose|increas|surplus|balance)/;
-/** Such a word counts before the number, and so many characters after it. */
+/** A word for a gain counts before the number, and so many characters after it. */
 const UPWARD_REACH = 12;
-const DOWNWARD = /\b(?:los[st]|negative|minus|down|f[ae]ll|drop|de[cf]|shr[aiu]nk|reduc|overdr|below|owe)/;
 
 /** Whether the claim names the row `rival`, and not the like row `index` that has its number. */
 function namesOtherRow(index: number, rival: number, pointer: Pointer): boolean {
@@ -166,25 +151,32 @@ function shapeOf({ text }: Line): string {
     .replace(/a+/g, "a").replace(/,$/, "");
 }
 
-/** Whether the claim says that its number counts another field of the row, or is of another column's period. */
-function namesOtherColumn(claimed: Figure, seen: Figure, index: number, pointer: Pointer): boolean {
+/** The row's other number that the claim is about, by what it counts or by its column's heading. */
+function otherColumn(
+  sentence: string,
+  claimed: Figure,
+  seen: Figure,
+  index: number,
+  pointer: Pointer,
+): Figure | undefined {
   const line = pointer.corpus.lines[index];
   const others = line ? figuresOn(line).filter((other) => other !== seen && isQuantity(other)) : [];
-  if (!isQuantity(claimed) || others.length === 0) return false;
+  if (!isQuantity(claimed) || others.length === 0) return undefined;
   const [counted, itsOwn] = [claimed, seen].map(thingCounted);
   // "41 deletions" against `41 insertions, 7 deletions`.
   const isOtherCount = counted && itsOwn && !pointer.weights.has(itsOwn);
-  if (isOtherCount && others.some((other) => thingCounted(other) === counted)) return true;
-  const [ours = [], ...theirs] = labelsOf([seen, ...others], index, pointer.corpus)
-    .map((label) => wordsIn(label).map(({ stem }) => stem));
-  if (ours.length === 0 || ours.some((stem) => pointer.weights.has(stem))) return false;
-  // A small number is in many a column by chance, so any word for another column tells against it.
-  const isSmall = claimed.text.length === 1;
-  const isOfPeriod = ours.some((stem) => PERIOD.test(stem));
-  return theirs.flat().some((stem) =>
-    isOfPeriod
-      ? PERIOD.test(stem) && pointer.weights.has(stem)
-      : stem === counted || isSmall && pointer.weights.has(stem)
+  const sameThing = others.find((other) => thingCounted(other) === counted);
+  if (isOtherCount && sameThing) return sameThing;
+  const labels = labelsOf([seen, ...others], index, pointer.corpus);
+  const [ours = [], ...theirs] = labels.map((label) => wordsIn(label).map(({ stem }) => stem));
+  if (ours.length === 0 || ours.some((stem) => pointer.weights.has(stem))) return undefined;
+  if (ours.some((stem) => PERIOD.test(stem))) {
+    return others.find((_, i) => theirs[i]?.some((stem) => PERIOD.test(stem) && pointer.weights.has(stem)));
+  }
+  // Columns that only spaces set apart may be matched to the wrong heading.
+  const words = isRow(line!) ? plain(sentence).split(/\W+/) : [];
+  return others.find((_, i) =>
+    words.includes(plain(labels[i + 1] ?? "").trim() || "-") || theirs[i]?.includes(counted ?? "-")
   );
 }
 

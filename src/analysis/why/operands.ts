@@ -72,7 +72,11 @@ function rowAt(index: number, pointer: Pointer): Row {
   const operands = quantitiesOn(index, pointer.corpus);
   const labels = labelsOf(operands.map(({ figure }) => figure), index, pointer.corpus);
   const named = labels.map((label) => pointer.scoreOfText(label));
-  const weights = named.map((score) => score >= Math.max(...named) / 2 ? 1 : OTHER_COLUMN);
+  // Where each column has a one-word name, as in a CSV file, one that the claim does not name is ruled out by one that it does.
+  const otherColumn = labels.every((label) => /^\w+$/.test(label) && !/\d/.test(label)) ? 0 : OTHER_COLUMN;
+  const weights = named.map((score) =>
+    score >= Math.max(...named) / 2 ? 1 : score > 0 ? OTHER_COLUMN : otherColumn
+  );
   const words = wordsIn(line?.text ?? "").filter(({ stem }) => !isNumeric(stem));
   const others = words.filter(({ stem }) => !pointer.weights.has(stem));
   return {
@@ -161,6 +165,7 @@ function* columns(indexes: number[], pointer: Pointer): Generator<Operands> {
       if (operands.length < group.length) break;
       const isWhole = group.length === regular.length && group.every((row, i) => row === regular[i]);
       const { weight = 1, named = 0 } = cells.at(column) ?? {};
+      if (weight === 0) continue;
       yield { operands, score: Math.max(score * focus * weight, isWhole ? named : 0), isWhole };
       const part = operands.find(({ line }) => line === pointer.corpus.lines[bestRow ?? -1]);
       if (!isWhole || !part) continue;

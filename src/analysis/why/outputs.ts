@@ -1,7 +1,7 @@
 // Cuts what a model was shown into lines, each with the place that it came from.
 import type { CallAction, Run, ToolStep } from "../../record/schema.ts";
 import type { Citation, Span } from "./claim.ts";
-import { inFolder, type Layout, layoutOfCommand } from "./file-commands.ts";
+import { inFolder, type Layout, layoutOfCommand } from "../commands/printed.ts";
 import { type Figure, figuresIn, hasDecimalComma } from "./numbers.ts";
 
 /** A tool's result, or a prompt. */
@@ -12,8 +12,8 @@ export interface Output
   layout?: ToolStep["layout"];
   /** What was asked for: a path, a command, a pattern or an address. */
   subject: string;
-  /** This command failed, then or when it was last run. */
-  failed: boolean;
+  /** The same thing was looked at again, or changed, later on. */
+  isOutdated?: boolean;
   decimalComma: boolean;
   lines: Line[];
 }
@@ -24,6 +24,8 @@ export interface Line {
   file?: string;
   line?: number;
   indent: number;
+  /** In a diff: `+`, `-` or a space. */
+  sign?: string;
   /** Kept by `figuresOn`. */
   figures?: Figure[];
 }
@@ -33,7 +35,6 @@ const SAMPLE_LENGTH = 4000;
 /** A longer line, such as minified JSON, has any word and any number somewhere, so it is taken in pieces. */
 const MAX_LINE_LENGTH = 1000;
 const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
-const EXIT_STATUS = "exit status";
 const PREFIXES = {
   "number": /^ *(?<line>\d+)\t/,
   "number:": /^(?<line>\d+)[:-]/,
@@ -41,30 +42,72 @@ const PREFIXES = {
   "file:number:": /^(?<file>[^\s:]+?\.\w+(?=-\d+-)|[^:]+(?=:\d+:))[:-](?<line>\d+)[:-]/,
 };
 
-/** The output of `step`, with `text` for its lines. */
-export function toolOutput(run: Run, step: ToolStep, text: string): Output {
-  const fields = {
+/** A tool step, with the run that holds it. */
+export interface Call {
+  run: Run;
+  step: ToolStep;
+}
+
+function originOf({ run, step }: Call): Omit<Output, "lines" | "decimalComma"> {
+  const { n, member, name, source, action: { kind, subject }, layout } = step;
+  const [url, hash] = [source?.url, source?.hash];
+  return {
     run: run.id,
-    step: step.n,
-    member: step.member,
+    step: n,
+    member,
     chain: chainTo(run, step),
-    tool: step.name,
-    url: step.source?.url,
-    hash: step.source?.hash,
-    kind: step.action.kind,
-    layout: step.layout,
-    subject: step.action.subject,
+    tool: name,
+    url,
+    hash,
+    kind,
+    layout,
+    subject,
   };
-  const output = makeOutput(fields, text, layoutOf(step), new Set(step.remarks));
-  if (step.exitCode !== undefined) {
-    output.lines.push({ output, text: `${EXIT_STATUS} ${step.exitCode}`, indent: 0 });
-  }
+}
+
+/** What a call showed, or `text` in its place. */
+export function toolOutput(call: Call, text = call.step.shown): Output {
+  const { step } = call;
+  const output = makeOutput(originOf(call), text, layoutOf(step), new Set(step.remarks));
+  if (step.exitCode) output.lines.push({ output, text: `exit status ${step.exitCode}`, indent: 0 });
   return output;
 }
 
 /** The line that `toolOutput` adds for a command, which is no part of what it printed. */
 export function isExitStatus({ text }: Line): boolean {
-  return text.startsWith(EXIT_STATUS);
+  return text.startsWith("exit status");
+}
+
+/** What a model wrote in a call: an edit's diff, or a command. */
+export function writtenOutput(call: Call): Output {
+  const { diff, source, action } = call.step;
+  if (diff === undefined) return makeOutput(originOf(call), action.subject, {});
+  const output = makeOutput(originOf(call), "", {});
+  let next: number | undefined;
+  for (const row of diff.split(/\r?\n/)) {
+    const [sign = "", text] = [row[0], row.slice(1, MAX_LINE_LENGTH)];
+    if (sign === "@") next = Number(/\+(\d+)/.exec(row)?.[1] ?? 0);
+    if (next === undefined || !/[-+ ]/.test(sign)) continue;
+    const line = sign === "-" || next === 0 ? undefined : next++;
+    output.lines.push({
+      output,
+      text,
+      sign,
+      file: source?.file ?? action.subject,
+      line,
+      indent: indentOf(text),
+    });
+  }
+  return output;
+}
+
+/** Whether a line is in a file that is no prose, log or patch. */
+export function isCode({ file = "" }: Pick<Line, "file">): boolean {
+  return /\.\w+$/.test(file) && !/\.(?:mdx?|rst|txt|log|diff|patch|out)$/.test(file);
+}
+
+function indentOf(text: string): number {
+  return text.trim() ? text.length - text.trimStart().length : Infinity;
 }
 
 export function promptOutput(run: Run, tool: "prompt" | "instructions", text: string, step = 1): Output {
@@ -84,22 +127,21 @@ function chainTo({ steps }: Run, step: ToolStep): string[] {
 
 function layoutOf(step: ToolStep): Layout {
   if (step.layout === "numbered") return { file: step.source?.file, prefix: "number" };
-  if (step.diff !== undefined) return { file: step.source?.file };
   if (step.layout === "matches") return { prefix: "file:number:" };
   if (step.action.kind === "read") return { file: step.source?.file, first: step.source?.line };
   return step.action.kind === "command" && !step.failure ? layoutOfCommand(step.action.subject) : {};
 }
 
 function makeOutput(
-  fields: Omit<Output, "lines" | "failed" | "decimalComma">,
+  fields: Omit<Output, "lines" | "decimalComma">,
   shown: string,
   { file, first, prefix, folder = "" }: Layout,
   remarks = new Set<string>(),
 ): Output {
   const decimalComma = hasDecimalComma(shown.slice(0, SAMPLE_LENGTH));
-  const output: Output = { ...fields, failed: false, decimalComma, lines: [] };
+  const output: Output = { ...fields, decimalComma, lines: [] };
   const add = (text: string, file: string | undefined, line: number | undefined): void => {
-    const indent = text.trim() ? text.length - text.trimStart().length : Infinity;
+    const indent = indentOf(text);
     for (const piece of text.length > MAX_LINE_LENGTH ? text.match(PIECE) ?? [] : [text]) {
       output.lines.push({ output, text: piece, file, line, indent });
     }
@@ -131,6 +173,10 @@ export function figuresOn(line: Line): Figure[] {
   return line.figures ??= figuresIn(withFieldsApart(line), line.output.decimalComma);
 }
 
+export function isRow(line: Line): boolean {
+  return /[|;\t]./.test(withFieldsApart(line).trim());
+}
+
 /** In `bolt,120,450` the commas part fields, and do not group digits. */
 export function withFieldsApart({ text, file, output }: Line): string {
   if (!text.includes(",")) return text;
@@ -138,6 +184,11 @@ export function withFieldsApart({ text, file, output }: Line): string {
   const isCsv = /\.csv\b/i.test(file ?? output.subject) && !/[;\t]/.test(unquoted);
   if (!isCsv && (unquoted.includes(", ") || !/[^\d\s],\S|\S,[^\d\s]|\[\d+,\d/.test(unquoted))) return text;
   return text.replace(/"[^"]*"|,/g, (found) => found === "," ? "|" : found);
+}
+
+/** A call as a source: `text`, which it printed, or else what it was asked to do. */
+export function citeCall(call: Call, text = call.step.action.subject, file?: string): Citation {
+  return cite({ output: makeOutput(originOf(call), "", {}), text, file, indent: 0 }, []);
 }
 
 export function cite({ output, text, file, line }: Line, marks: Span[]): Citation {

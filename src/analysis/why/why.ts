@@ -1,38 +1,51 @@
 // Finds what the claims of an answer rest on. It asks no model, and the same record gives the same result.
 import type { Thread } from "../../record/thread.ts";
-import { type Claim, overlaps, type Span, spanOf, type Support, within } from "./claim.ts";
-import { type Evidence, gatherEvidence } from "./evidence.ts";
-import { explainFigure } from "./explain-figure.ts";
-import { explainWords } from "./explain-words.ts";
-import { isDistinctive, standsPlainly } from "./matching.ts";
+import {
+  type Candidate,
+  type Claim,
+  overlaps,
+  type Span,
+  spanOf,
+  type Support,
+  UNCHECKED,
+  within,
+} from "./claim.ts";
+import { Evidence } from "./evidence.ts";
+import { actionClaims } from "./explain-action.ts";
+import { changeClaims, explainEdit } from "./explain-change.ts";
+import { checkClaims } from "./explain-check.ts";
+import { figureClaim } from "./explain-figure.ts";
+import { isLineReference } from "./explain-line.ts";
+import { nameClaims } from "./explain-name.ts";
+import { citeDifferences, explainWords } from "./explain-words.ts";
+import { STATES } from "./lexicon.ts";
 import { figuresIn, isQuantity, isWhen, numberWordsIn } from "./numbers.ts";
-import { claimsSuccess } from "./outcomes.ts";
-import type { Claimed } from "./spellings.ts";
-import { claimedFigures, clauseOf, type Sentence, sentencesOf, termsAround, termsOf } from "./statements.ts";
+import { claimedFigures, isUnreal, type Sentence, sentencesOf } from "./statements.ts";
 import { isNumeric, plain, wordsIn } from "./words.ts";
 
-export type { Citation, Claim, Nearest, Shortfall, Span, Verdict } from "./claim.ts";
+export type { Citation, Claim, Kind, Nearest, Shortfall, Span, Verdict } from "./claim.ts";
 
 /**
- * The verdict on `claim`, or none if the answer does not have those words. Without `claim`: on each number
+ * For a whole answer, so many of the latest characters of output are compared word by word. Older output is
+ * searched only for the very name or number, which keeps the time from growing with claims times output.
+ */
+const REACH = 200_000;
+
+/**
+ * The verdict on `claim`, or none if the answer does not have those words. Without `claim`: on each claim
  * of the answer and each sentence that has none, in order and without overlaps.
  */
 export function explain(thread: Thread, claim?: string): Claim[] {
-  const examiner = new Examiner(thread);
+  const examiner = new Examiner(thread, claim === undefined ? REACH : Infinity);
   if (claim === undefined) return examiner.sentences.flatMap((sentence) => examiner.claimsOf(sentence));
   const span = locate(claim, examiner) ?? locateNumber(claim.trim(), examiner);
   return span ? [examiner.claimAt(span)] : [];
 }
 
-/** The unsupported numbers that are worth a warning. Each takes a search, so they come one at a time. */
-export function* unsupportedNumbers(thread: Thread): Generator<string> {
-  // Without tools, the model answers from what it knows, and nobody takes that for a reading.
-  const usedTools = [thread.run, ...thread.earlier].some(({ steps }) =>
-    steps.some(({ kind }) => kind === "tool")
-  );
-  if (!usedTools) return;
-  const examiner = new Examiner(thread);
-  for (const sentence of examiner.sentences) yield* examiner.doubtfulNumbers(sentence);
+/** The claims that `explain` calls unsupported, without the work of finding the others' sources. */
+export function problemsOf(thread: Thread): Claim[] {
+  const examiner = new Examiner(thread, REACH);
+  return examiner.sentences.flatMap((sentence) => examiner.problemsOf(sentence));
 }
 
 /** Where the answer has these words, whatever their case, spacing and emphasis: "12" is not in "120". */
@@ -60,118 +73,152 @@ function locateNumber(claim: string, { sentences }: Examiner): Span | undefined 
   return values.flatMap((wanted) => figures.filter(({ value, scale }) => value * scale === wanted))[0];
 }
 
-/** A sentence with fewer words than this, such as "Done.", claims nothing that could be checked. */
+/** A sentence with fewer words than this, such as "Done.", claims nothing, unless it says what something is. */
 const MIN_WORDS = 3;
-/** One word fewer is enough where it says what something is: "The database is MySQL." */
-const STATES = /\b(?:is|are|was|were|uses?|has|have)\b|: \S/;
-/** A quoted claim with no more words than this besides its number, such as "30 seconds", is that number. */
-const MAX_WORDS_WITH_A_NUMBER = 1;
-const TELLS_OF_EDIT =
-  /\b(?:set|chang|updat|rais|lower|add|wrote|creat|bump|increas|reduc|replac|now\b|ayarla|degistir|guncelle|ekle|yaz|cikar)/;
+/** A quoted claim with no more words than this besides a number or a name, such as "30 seconds", is just that. */
+const MAX_WORDS_BESIDE = 1;
+/** A line with such a run of words is a sentence, which another may reword. */
+const PROSE = /(?:\b[a-z]{2,} ){4}/;
+
+/** A longer sentence says more than its numbers. */
+const MAX_WORDS_OF_A_READING = 10;
 
 class Examiner {
   readonly answer: string;
   readonly sentences: Sentence[];
-  #evidence: Evidence | undefined;
+  readonly #evidence: Evidence;
 
-  constructor(private thread: Thread) {
+  constructor(thread: Thread, reach: number) {
     this.answer = thread.run.answer ?? "";
     this.sentences = sentencesOf(this.answer);
-  }
-
-  get evidence(): Evidence {
-    return this.#evidence ??= gatherEvidence(this.thread);
+    this.#evidence = new Evidence(thread, reach);
   }
 
   claimsOf(sentence: Sentence): Claim[] {
-    if (sentence.isAside) return [];
-    const figures = claimedFigures(sentence);
-    if (figures.length > 0) return figures.map((figure) => this.#number(sentence, figure));
-    const fewest = STATES.test(sentence.text) ? MIN_WORDS - 1 : MIN_WORDS;
-    const saysEnough = wordsIn(sentence.text).length >= fewest || claimsSuccess(sentence.text);
-    return saysEnough && !sentence.text.endsWith(":") ? [this.claimAt(sentence)] : [];
+    const { text, start, end, isAside, isHeading } = sentence;
+    if (isAside) return [];
+    const claims = this.#candidates(sentence).map((candidate) => {
+      const support = candidate.judge(false);
+      return this.#claim(
+        sentence,
+        candidate,
+        support.verdict === "unsupported" && this.#isHarmless(candidate) ? UNCHECKED : support,
+      );
+    });
+    if (claims.length > 0 || isHeading || text.endsWith(":")) return claims;
+    if (wordsIn(text).length < MIN_WORDS - Number(STATES.test(text))) return [];
+    const support = !isUnreal(sentence, 0) && explainEdit(sentence, this.#evidence) ||
+      explainWords(text, false, this.#evidence);
+    return [{ kind: "sentence", text, start, end, ...support }];
   }
 
-  *doubtfulNumbers(sentence: Sentence): Generator<string> {
-    if (sentence.isAside) return;
-    const { text } = sentence;
-    const stems = [...termsOf(text).keys()].filter((stem) => !isNumeric(stem));
-    for (const figure of claimedFigures(sentence)) {
-      if (figure.kind === "code" || standsPlainly(figure, text, stems, this.evidence.shown)) continue;
-      const { verdict, nearest } = this.#number(sentence, figure);
-      const isExcused = nearest?.shortfall === "other_subject" ||
-        nearest?.shortfall === "own_words" && TELLS_OF_EDIT.test(plain(text));
-      if (verdict === "unsupported" && !isExcused) yield figure.text;
-    }
+  problemsOf(sentence: Sentence): Claim[] {
+    return (sentence.isAside ? [] : this.#candidates(sentence)).filter((candidate) =>
+      !this.#isHarmless(candidate)
+    )
+      .map((candidate) => this.#claim(sentence, candidate, candidate.judge(false)))
+      .filter(({ verdict }) => verdict === "unsupported");
   }
 
+  /** Without tools, the model answers from what it knows, and nobody takes a name or number for a reading. */
+  #isHarmless({ isHarmless }: Candidate): boolean {
+    return isHarmless !== undefined && (this.#evidence.calls.length === 0 || isHarmless());
+  }
+
+  /** In order. Where two overlap, the kind that says more about the words wins. */
+  #candidates(sentence: Sentence): Candidate[] {
+    const evidence = this.#evidence;
+    const figures = claimedFigures(sentence).filter((figure) =>
+      isLineReference(sentence, figure) || !sentence.isHeading && !isInCode(figure, sentence)
+    );
+    const kept: Candidate[] = [];
+    for (
+      const candidate of [
+        ...checkClaims(sentence, evidence),
+        ...changeClaims(sentence, evidence),
+        ...actionClaims(sentence, evidence),
+        ...figures.map((figure) => figureClaim(figure, sentence, evidence)),
+        ...nameClaims(sentence, evidence),
+      ]
+    ) if (!kept.some((other) => overlaps(other, candidate))) kept.push(candidate);
+    return kept.sort((a, b) => a.start - b.start);
+  }
+
+  #claim(sentence: Sentence, candidate: Candidate, support: Support): Claim {
+    const text = sentence.text.slice(candidate.start, candidate.end);
+    return { kind: candidate.kind, text, ...within(sentence, candidate), ...support };
+  }
+
+  /** Words that the user asks about stand or fall with the claims in them, and otherwise as prose. */
   claimAt(span: Span): Claim {
     const text = this.answer.slice(span.start, span.end);
-    const figures = this.sentences.filter((sentence) => overlaps(sentence, span))
-      .flatMap((sentence) => this.#figuresAt(sentence, span).map((figure) => ({ sentence, figure })));
-    const numbers = figures.map(({ sentence, figure }) => ({ figure, ...this.#number(sentence, figure) }));
-    const words = wordsIn(text).filter((word) =>
-      !isNumeric(word.stem) && !numbers.some((number) => overlaps(number, within(span, word)))
+    const sentences = this.sentences.filter((sentence) => overlaps(sentence, span));
+    const parts = sentences.flatMap((sentence) =>
+      this.#candidatesAt(sentence, span).map((candidate) =>
+        this.#claim(sentence, candidate, candidate.judge(true))
+      )
     );
-    const isNumber = numbers.length > 0 && words.length <= MAX_WORDS_WITH_A_NUMBER;
-    const support = isNumber ? weakest(numbers) : this.#sentence(text, numbers);
-    return { kind: isNumber ? "number" : "sentence", text, start: span.start, end: span.end, ...support };
+    const words = wordsIn(text).filter((word) =>
+      !isNumeric(word.stem) && !parts.some((part) => overlaps(part, within(span, word)))
+    );
+    const [first] = parts;
+    const whole = { text, start: span.start, end: span.end };
+    const isOnlyNames = parts.every(({ kind }) => kind === "name");
+    if (first && words.length <= (isOnlyNames ? 0 : MAX_WORDS_BESIDE)) {
+      return { kind: first.kind, ...whole, ...weakest(parts) };
+    }
+    const edit = sentences.length === 1 && !parts.some(({ kind }) => kind !== "name") &&
+      explainEdit(sentences[0]!, this.#evidence);
+    return { kind: "sentence", ...whole, ...edit || this.#sentence(text, parts) };
   }
 
-  /** The figures that a quoted claim means. It may be a number in words, or just the year of a date. */
-  #figuresAt(sentence: Sentence, span: Span): Claimed[] {
+  /** A quoted claim may also be a number in words or in code, or just the year of a date. */
+  #candidatesAt(sentence: Sentence, span: Span): Candidate[] {
     const local = { start: span.start - sentence.start, end: span.end - sentence.start };
     const text = sentence.text.slice(Math.max(0, local.start), local.end);
-    const figures = claimedFigures(sentence).filter((figure) => overlaps(figure, local));
-    const isPartOfDate = figures.some(({ kind, text: date }) => kind === "date" && date.length > text.length);
-    if (figures.length > 0 && !isPartOfDate) return figures;
-    return [...figuresIn(text), ...numberWordsIn(text)].filter((figure) =>
-      isPartOfDate || figure.text === text
-    )
-      .map((figure) => ({ ...figure, ...within(local, figure) }));
+    const candidates = this.#candidates(sentence).filter((candidate) => overlaps(candidate, local));
+    const [figure] = [...figuresIn(text), ...numberWordsIn(text)].filter((each) => each.text === text);
+    const isPart = candidates.every(({ kind, start, end }) =>
+      kind !== "number" ||
+      /[a-z]{3}|\d[-/.]\d+[-/.]/i.test(sentence.text.slice(start, end)) && end - start > text.length
+    );
+    return figure && isPart
+      ? [figureClaim({ ...figure, ...within(local, figure) }, sentence, this.#evidence)]
+      : candidates;
   }
 
-  #number(sentence: Sentence, figure: Claimed): Claim {
-    const { text } = sentence;
-    const around = termsAround(text, figure, clauseOf(text, figure, claimedFigures(sentence)));
-    // A bare "42" is about whatever was asked.
-    const terms = around.size > 0 ? around : termsOf(this.thread.run.prompt.slice(0, 300));
-    const found = explainFigure(figure, text, terms, this.evidence);
-    const isOpen = found.verdict === "unsupported" && found.nearest?.shortfall !== "failed";
-    const support = isOpen && asOwnCount(figure, sentence) || found;
-    return { kind: "number", text: figure.text, ...within(sentence, figure), ...support };
-  }
-
-  /** A sentence stands or falls with its quantities, and otherwise by its words. */
-  #sentence(text: string, numbers: (Support & { figure: Claimed })[]): Support {
-    const quantities = numbers.filter(({ figure }) => !isWhen(figure));
-    const byWords = explainWords(text, termsOf(text), this.evidence);
-    if (quantities.length === 0) return byWords;
-    const byNumbers = weakest(quantities);
-    const isDecisive = byNumbers.verdict !== "found" ||
-      quantities.some(({ figure }) => isDistinctive(figure));
-    return isDecisive ? byNumbers : byWords;
+  #sentence(text: string, parts: Claim[]): Support {
+    const isDate = (part: Claim): boolean => part.kind === "number" && figuresIn(part.text).every(isWhen);
+    const decisive = parts.filter((part) =>
+      part.kind === "name" ? part.verdict === "unsupported" : part.verdict !== "unchecked" && !isDate(part)
+    );
+    const byParts = weakest(decisive);
+    const [source] = byParts.sources;
+    const isReworded = byParts.verdict === "found" && decisive.every(({ kind }) => kind === "number") &&
+      (PROSE.test(source?.text ?? "") || wordsIn(text).length > MAX_WORDS_OF_A_READING);
+    if (decisive.length > 0 && !isReworded) return byParts;
+    const byWords = explainWords(text, true, this.#evidence);
+    if (byWords.verdict !== "unsupported") return byWords;
+    const near = parts.filter((part) => !isDate(part) && part.text.length > 2).flatMap(({ sources }) =>
+      sources.slice(0, 1)
+    );
+    return near.length > 0
+      ? { verdict: "unchecked", sources: near.map((each) => citeDifferences(each, text)) }
+      : byWords;
   }
 }
 
-/** "3 files changed:" may count the list that follows it. */
-function asOwnCount(figure: Claimed, sentence: Sentence): Support | undefined {
-  if (!isQuantity(figure) || figure.value === 0 || !sentence.listed().includes(figure.value)) {
-    return undefined;
-  }
-  return {
-    verdict: "derived",
-    sources: [],
-    formula: `count of the items that the answer lists = ${figure.value}`,
-  };
+/** In `retries = 3`, and not in a bare `3`. */
+function isInCode({ start, end }: Span, { gist, text }: Sentence): boolean {
+  return gist[start] === "§" && !(text[start - 1] === "`" && text[end] === "`");
 }
 
-/** Several numbers together are as good as the least well supported of them. */
+/** Several claims together are as good as the least well supported of them. */
 function weakest(parts: Support[]): Support {
-  const order = ["unsupported", "derived", "found", "from_prompt"];
+  const order = ["unsupported", "unchecked", "derived", "found", "from_prompt"];
   const sorted = parts.toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
-  const { verdict = "unsupported", sources = [], formula, nearest } = sorted[0] ?? {};
-  if (verdict !== "found") return { verdict, sources, formula, nearest };
+  const { verdict = "unsupported", sources = [], formula, reason, nearest } = sorted[0] ?? {};
+  if (verdict !== "found") return { verdict, sources, formula, reason, nearest };
   const all = sorted.filter((part) => part.verdict === "found").flatMap((part) =>
     part.sources.slice(0, parts.length > 1 ? 1 : undefined)
   );

@@ -1,6 +1,7 @@
 // Words are compared by how they begin, which serves for English endings and Turkish suffixes alike.
 import { fold } from "../../base/text.ts";
 import type { Span } from "./claim.ts";
+import { STOP_WORDS } from "./lexicon.ts";
 
 const STEM_LENGTH = 5;
 /** A shorter stem must be a whole word, but for an English ending. */
@@ -11,14 +12,6 @@ export const LETTERS = "A-Za-z\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u1fff\\u30
 
 const WORD = new RegExp(`\\b[A-Za-z]\\d\\b|[${LETTERS}]+(?:['’][${LETTERS}]+)?|\\d+(?:[.,]\\d+)*`, "g");
 const LETTER = new RegExp(`[${LETTERS}]`);
-
-const STOP_WORDS = " a about after all also an and any approximately are around as at be been before being " +
-  "between both but by can could did do does during each for from had has have he her here him his how i " +
-  "if in into is it its many me much my no nor not of on onto or our over per roughly she should so some " +
-  "such than that the their them then there these they this those to up us was we were what when where " +
-  "which while who whom whose will with would you your " +
-  "adet ama ancak bir bu cok da daha de diye en gibi gore hem icin idi ile ise kac kadar ki mi ne o olan " +
-  "olarak oldu oldugu olmustur su tane tarafindan var vardi vardir ve veya ya yaklasik yilinda ";
 
 /** Text without letter case or Turkish accents, which people often leave off. Offsets stay the same. */
 export function plain(text: string): string {

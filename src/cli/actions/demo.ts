@@ -1,5 +1,6 @@
 import { limits } from "../../agent/limits.ts";
 import { roster } from "../../agent/team.ts";
+import { unsupportedClaims } from "../../analysis/claims.ts";
 import { findings } from "../../analysis/findings.ts";
 import { explain } from "../../analysis/why/why.ts";
 import { failureOf, isPermitted, UsageError } from "../../base/errors.ts";
@@ -16,6 +17,7 @@ import { openTools } from "../../session/tools.ts";
 import { mergeConfigs, type Settings } from "../../settings/settings.ts";
 import { Variables } from "../../settings/variables.ts";
 import { toolbox } from "../../tools/toolbox.ts";
+import { claimLines } from "../../views/terminal/activity.ts";
 import { inert, pad, wrap } from "../../views/terminal/text.ts";
 import { renderTrace } from "../../views/terminal/trace.ts";
 import { renderClaims } from "../../views/terminal/why.ts";
@@ -49,8 +51,12 @@ export async function demo({ directory }: { directory?: string }): Promise<void>
 
   const scenes = [
     [say("The model's replies in this demo are a recording. The loop, the tools and the history are real.")],
-    [typed(`ivralo run "${DEMO_TASK}"`), run.answer],
-    [say("It sounds sure. What did it do?")],
+    [
+      typed(`ivralo run "${DEMO_TASK}"`),
+      run.answer,
+      ...claimLines(run, await unsupportedClaims(thread), style),
+    ],
+    [say("It sounds sure, but two of its claims have nothing behind them. What did it do?")],
     [typed("ivralo trace"), renderTrace(run, await findings(run, () => thread), style, false)],
     [say("A read failed. So where do the numbers come from?")],
     ...Object.values(DEMO_CLAIMS).map((claim) => [

@@ -1,5 +1,6 @@
 import { limits } from "../../agent/limits.ts";
 import type { Team } from "../../agent/loop.ts";
+import { unsupportedClaims } from "../../analysis/claims.ts";
 import { compare, type Comparison, firstUnrecorded } from "../../analysis/compare.ts";
 import { findings } from "../../analysis/findings.ts";
 import { UsageError } from "../../base/errors.ts";
@@ -58,7 +59,9 @@ export async function replay(flags: ReplayFlags, reference = "last"): Promise<Ex
   );
 
   const { run } = thread;
-  stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
+  stderr.line(
+    renderEnding(run, await unsupportedClaims(thread), `ivralo trace ${shortId(run.id)}`, stderr.style),
+  );
   const comparison = compare(original, run);
   const divergence = divergenceIn(comparison, flags);
   if (divergence) say(`The replay diverged: ${divergence}.`, stderr.style.red);

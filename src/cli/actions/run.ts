@@ -1,3 +1,4 @@
+import { unsupportedClaims } from "../../analysis/claims.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Run } from "../../record/schema.ts";
 import type { Thread } from "../../record/thread.ts";
@@ -27,8 +28,9 @@ export async function run(
   const { run } = thread;
   if (flags.json) stdout.line(await asJson(thread));
   else if (run.answer !== null && !streams) stdout.line(inert(run.answer).trimEnd());
-  stderr.line(renderEnding(run, `ivralo trace ${shortId(run.id)}`, stderr.style));
-  return exitStatus(run);
+  const claims = await unsupportedClaims(thread);
+  stderr.line(renderEnding(run, claims, `ivralo trace ${shortId(run.id)}`, stderr.style));
+  return flags.strict && claims.length > 0 ? EXIT.failed : exitStatus(run);
 }
 
 async function readTask(words: string[]): Promise<string> {

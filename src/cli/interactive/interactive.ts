@@ -1,3 +1,4 @@
+import { unsupportedClaims } from "../../analysis/claims.ts";
 import { UsageError } from "../../base/errors.ts";
 import { Session } from "../../session/session.ts";
 import { plural } from "../../views/format.ts";
@@ -55,8 +56,8 @@ async function runMessage(message: string, repl: Repl): Promise<void> {
   const { session, keyboard } = repl;
   using cancel = cancellation(() => session.cancel());
   keyboard.onCancel = cancel.request;
-  const { run } = await session.prompt(message).finally(() => keyboard.onCancel = undefined);
-  stderr.line(renderEnding(run, "/trace", stderr.style));
+  const thread = await session.prompt(message).finally(() => keyboard.onCancel = undefined);
+  stderr.line(renderEnding(thread.run, await unsupportedClaims(thread), "/trace", stderr.style));
   repl.isOver = cancel.isTerminating;
 }
 

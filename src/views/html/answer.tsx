@@ -3,17 +3,17 @@ import type { ComponentChild, JSX } from "preact";
 import { type Citation, type Claim, explain } from "../../analysis/why/why.ts";
 import { slice } from "../../base/text.ts";
 import { plural, shortId } from "../format.ts";
-import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
+import { placeOf, SHORTFALL_WORDS, uncheckedWords, VERDICT_WORDS, verdictCounts } from "../words.ts";
 import { Prose } from "./prose.tsx";
 import type { RunView } from "./run-view.ts";
 import { Line, Text } from "./text.tsx";
 
 export function Answer({ view }: { view: RunView }): JSX.Element | null {
-  const { run, earlier, Heading } = view;
+  const { run, Heading } = view;
   if (run.answer === null) return null;
-  // Without tools the model answers from what it knows, and there is nothing to link to.
-  const usedTools = [run, ...earlier].some(({ steps }) => steps.some(({ kind }) => kind === "tool"));
-  const claims = usedTools ? explain(view).filter(isWorthMarking) : [];
+  const all = explain(view);
+  // A sentence that is merely unchecked is mostly the model's own reasoning or advice.
+  const claims = all.filter(({ verdict, sources }) => verdict !== "unchecked" || sources.length > 0);
   return (
     <section id={view.anchor("answer")}>
       <header>
@@ -21,15 +21,10 @@ export function Answer({ view }: { view: RunView }): JSX.Element | null {
       </header>
       <div class="card answer">
         <Prose text={run.answer} annotate={linker(claims, view)} />
-        <Sources claims={claims} view={view} />
+        <Sources claims={claims} all={all} view={view} />
       </div>
     </section>
   );
-}
-
-/** A sentence without a source is mostly the model's own reasoning or advice. */
-function isWorthMarking({ kind, verdict, nearest }: Claim): boolean {
-  return kind === "number" || verdict !== "unsupported" || nearest?.shortfall === "failed";
 }
 
 /** Both the claims and the pieces of the answer come in its order. A claim may run over several pieces. */
@@ -51,19 +46,24 @@ function linker(claims: Claim[], view: RunView): (piece: string, offset: number)
   };
 }
 
-/** With more claims than this, the list starts folded. */
+/** With more claims than this, the list starts folded, unless one is unsupported. */
 const FEW_CLAIMS = 8;
 const MAX_SOURCES = 4;
 const QUOTE = { length: 160, lead: 60 };
 
-export function Sources({ claims, view }: { claims: Claim[]; view: RunView }): JSX.Element | null {
+/** Lists `claims`, and counts `all`, as `why` does. */
+function Sources(
+  { claims, all, view }: { claims: Claim[]; all: Claim[]; view: RunView },
+): JSX.Element | null {
   if (claims.length === 0) return null;
-  const counts = [...Map.groupBy(claims, ({ verdict }) => verdict)]
-    .map(([verdict, { length }]) => `${length} ${VERDICT_WORDS[verdict]}`);
+  const counts = verdictCounts(all).map(([, words]) => words);
   return (
-    <details class="sources" open={claims.length <= FEW_CLAIMS}>
+    <details
+      class="sources"
+      open={claims.length <= FEW_CLAIMS || claims.some(({ verdict }) => verdict === "unsupported")}
+    >
       <summary>
-        <b>Sources</b> <span class="quiet">{plural(claims.length, "claim")}: {counts.join(", ")}</span>
+        <b>Sources</b> <span class="quiet">{plural(all.length, "claim")}: {counts.join(", ")}</span>
       </summary>
       <ul>
         {claims.map((claim, i) => (
@@ -82,7 +82,7 @@ export function Sources({ claims, view }: { claims: Claim[]; view: RunView }): J
 }
 
 function Support({ claim, view }: { claim: Claim; view: RunView }): JSX.Element {
-  const { verdict, formula, sources, nearest } = claim;
+  const { verdict, formula, reason, sources, nearest } = claim;
   const more = sources.length - MAX_SOURCES;
   const shown = sources.slice(0, verdict === "derived" ? MAX_SOURCES : 1);
   return (
@@ -92,11 +92,14 @@ function Support({ claim, view }: { claim: Claim; view: RunView }): JSX.Element 
           <Line text={formula} />
         </p>
       )}
+      {verdict === "unchecked" && <p class="quiet">{uncheckedWords(claim)}</p>}
       {shown.map((source, i) => <Source key={i} source={source} view={view} />)}
       {verdict === "derived" && more > 0 && <p class="quiet">and {plural(more, "more line")}</p>}
       {verdict === "unsupported" && (
         <p class="quiet">
-          {nearest
+          {reason
+            ? <Line text={`But ${reason}.`} width={200} />
+            : nearest
             ? `The nearest (${SHORTFALL_WORDS[nearest.shortfall]}):`
             : "Nothing that the model was shown comes near it."}
         </p>

@@ -99,11 +99,14 @@ function Failure({ step, view, role }: { step: Step; view: RunView; role: string
   );
 }
 
-/** The first line of an output that speaks of an error, or else its last. */
+/** The first line of an output that speaks of an error and is no passing test's name, or else its last. */
 function tellingLine(output: string): string {
   const lines = output.trimEnd().split("\n");
-  return lines.find((line) => /\b(fail(ed)?|\w*error|fatal|panicked|not ok)\b/i.test(line)) ?? lines.at(-1) ??
-    "";
+  const isPassing = (line: string): boolean =>
+    /^\s*(?:ok |✓|✔|# Subtest|--- PASS|=== RUN)|\.\.\. ok\b|PASSED/.test(line);
+  return lines.find((line) =>
+    /\b(fail(ed)?|\w*error|fatal|panicked|not ok)\b/i.test(line) && !isPassing(line)
+  ) ?? lines.at(-1) ?? "";
 }
 
 function Findings({ view }: { view: RunView }): JSX.Element | null {

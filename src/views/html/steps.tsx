@@ -1,5 +1,6 @@
 // Every step as a row with a bar, which opens to show all that the step sent and got.
 import type { JSX } from "preact";
+import { hiddenFailure } from "../../analysis/commands/checks.ts";
 import { inReadingOrder, shortenings } from "../../analysis/steps.ts";
 import type { Step } from "../../record/schema.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
@@ -104,6 +105,8 @@ function Row({ step, hasFinding, view }: { step: Step; hasFinding: boolean; view
         {hasFinding && <span class="flag">finding</span>}
         {step.failure
           ? <span class={failedItself(step) ? "code" : "code passed-up"}>{step.failure.code}</span>
+          : step.kind === "tool" && hiddenFailure(step)
+          ? <span class="code">check failed</span>
           : <span class="usage">{amount(step)}</span>}
       </span>
       <span class="time">{ms === null ? "open" : fineDuration(ms)}</span>

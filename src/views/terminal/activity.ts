@@ -1,4 +1,7 @@
 // A run as it goes: the lines for steps that are under way, and for those that have ended.
+import { claimWords } from "../../analysis/claims.ts";
+import { hiddenFailure } from "../../analysis/commands/checks.ts";
+import type { Claim } from "../../analysis/why/claim.ts";
 import type { Action } from "../../policy/action.ts";
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
@@ -35,6 +38,8 @@ export function retryWait(step: ModelStep, now: number, style: Style): string {
 /** Nothing for a step that is no news: any but a call or a request that failed. */
 export function ended(step: Step, style: Style): string[] {
   if (step.kind !== "tool" && !(step.kind === "model" && step.failure)) return [];
+  const hidden = step.kind === "tool" && hiddenFailure(step);
+  if (hidden) return [line(style.red("✗"), step, `check failed: ${hidden}`, style.red, style)];
   if (!step.failure) {
     const waited = step.kind === "tool" && step.approval?.waitMs || 0;
     const facts = [
@@ -69,8 +74,21 @@ function contextUse(steps: Step[]): string | undefined {
   return `context ${last.window ? `${Math.round(100 * used / last.window)}%` : plural(used, "token")}`;
 }
 
-/** The last lines of a run: why it failed, its totals, and the `next` command, which shows the rest. */
-export function renderEnding(run: Run, next: string, style: Style): string {
+const MAX_CLAIMS_LISTED = 8;
+
+export function claimLines(run: Run, claims: Claim[], style: Style): string[] {
+  const more = claims.length - MAX_CLAIMS_LISTED;
+  return [
+    ...claims.slice(0, MAX_CLAIMS_LISTED).flatMap((claim) =>
+      wrapped(`unsupported: ${claimWords(claim, run)}`, style, 3)
+        .map((row, i) => i === 0 ? row.replace("unsupported:", (word) => style.red(word)) : `  ${row}`)
+    ),
+    ...more > 0 ? [`and ${plural(more, "more unsupported claim")}, which \`ivralo why\` lists`] : [],
+  ];
+}
+
+/** The last lines of a run: why it failed, its unsupported `claims`, its totals, and the `next` command. */
+export function renderEnding(run: Run, claims: Claim[], next: string, style: Style): string {
   const totals = totalsOf(run);
   const facts = [
     `run ${shortId(run.id)} ${run.status}`,
@@ -87,6 +105,7 @@ export function renderEnding(run: Run, next: string, style: Style): string {
     ...run.status === "failed" && run.failure
       ? [`${style.red(`${run.failure.code}:`)} ${inert(run.failure.message)}`]
       : [],
+    ...claimLines(run, claims, style),
     ...wrap([{ text: line }], style.width).map((row) => style.dim(row.replaceAll("\u00a0", " "))),
   ].join("\n");
 }

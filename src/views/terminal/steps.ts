@@ -1,3 +1,4 @@
+import { hiddenFailure } from "../../analysis/commands/checks.ts";
 import { shortenings } from "../../analysis/steps.ts";
 import type { MemberStep, ModelStep, Step, ToolStep } from "../../record/schema.ts";
 import { durationOf, failedItself } from "../../record/summary.ts";
@@ -17,6 +18,7 @@ import { columns, headAndTail, inert, lines, oneLine, pad, wrapped } from "./tex
 const MAX_WIDTH = { member: 32, name: 32, subject: 60, time: 8, outcome: 60 };
 const MIN_SUBJECT_WIDTH = 16;
 const GAP = "  ";
+const CHECK_FAILED = "check failed";
 
 type Column = keyof typeof MAX_WIDTH;
 type Cells = Record<Column, string>;
@@ -25,7 +27,11 @@ function cells(step: Step): Cells {
   const { member, failure } = step;
   const ms = durationOf(step);
   const time = ms === null ? "" : duration(ms);
-  const usage = step.kind === "model" ? usageWords(step) : "";
+  const usage = step.kind === "model"
+    ? usageWords(step)
+    : step.kind === "tool" && hiddenFailure(step)
+    ? CHECK_FAILED
+    : "";
   const outcome = failure ? `failed ${failure.code}` : ms === null ? "running" : usage;
   return { member, ...stepWords(step), time, outcome };
 }
@@ -44,7 +50,11 @@ export function renderSteps(steps: Step[], style: Style, depth: Depth): string[]
 
   return rows.flatMap(({ step, text }) => {
     const cell = (column: Column, width: number): string => pad(oneLine(text[column], width), width);
-    const paint = step.failure ? style.red : step.endedAt === null ? style.yellow : style.dim;
+    const paint = step.failure || text.outcome === CHECK_FAILED
+      ? style.red
+      : step.endedAt === null
+      ? style.yellow
+      : style.dim;
     const row = [
       style.dim(String(step.n).padStart(n)),
       step.parent === 1 || step.n === 1 ? cell("member", member) : style.cyan(cell("member", member)),

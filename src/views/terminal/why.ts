@@ -2,33 +2,67 @@ import type { Citation, Claim, Verdict } from "../../analysis/why/why.ts";
 import { slice } from "../../base/text.ts";
 import type { Run } from "../../record/schema.ts";
 import { plural, shortId } from "../format.ts";
-import { placeOf, SHORTFALL_WORDS, VERDICT_WORDS } from "../words.ts";
+import { placeOf, SHORTFALL_WORDS, uncheckedWords, VERDICT_WORDS, verdictCounts } from "../words.ts";
 import type { Style } from "./style.ts";
-import { columns, inert, oneLine } from "./text.ts";
+import { columns, inert, oneLine, pad } from "./text.ts";
 
 const MAX_SOURCES = 6;
 const QUOTE_INDENT = "    ";
 /** So many characters of the answer are shown on each side of a number. */
 const CONTEXT = 24;
 const MIN_WIDTH = 40;
+const MAX_CLAIM_WIDTH = 32;
+const MAX_SOURCE_WIDTH = 120;
 
+/** One claim in full. Of several: the problems in full, a line for each traced claim, and a count of them all. */
 export function renderClaims(run: Run, claims: Claim[], style: Style): string {
   if (claims.length === 0) return `The answer of run ${shortId(run.id)} has no number or statement to check.`;
-  const sections = claims.map((claim) => renderClaim(run, claim, style).join("\n"));
-  return [...sections, ...claims.length > 1 ? [tally(claims, style)] : []].join("\n\n");
+  if (claims.length === 1) return renderClaim(run, claims[0]!, style).join("\n");
+  const problems = claims.filter(({ verdict }) => verdict === "unsupported");
+  const traced = claims.filter(({ verdict }) => verdict !== "unsupported" && verdict !== "unchecked");
+  return [
+    ...problems.map((claim) => renderClaim(run, claim, style)),
+    tracedRows(run, traced, style),
+    [tally(claims, style), style.dim('`ivralo why "WORDS"` shows the lines behind any of them.')],
+  ].filter((rows) => rows.length > 0).map((rows) => rows.join("\n")).join("\n\n");
 }
 
-function paintFor(verdict: Verdict, style: Style): (text: string) => string {
-  return verdict === "unsupported" ? style.red : verdict === "from_prompt" ? style.yellow : style.green;
+/** A claim that is made twice with the same source has one row. */
+function tracedRows(run: Run, claims: Claim[], style: Style): string[] {
+  const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, columns(text)), 0);
+  const texts = claims.map(({ text }) => oneLine(text, MAX_CLAIM_WIDTH));
+  const [verdictWidth, textWidth] = [
+    widest(claims.map(({ verdict }) => VERDICT_WORDS[verdict])),
+    widest(texts),
+  ];
+  const rows = claims.map(({ verdict, formula, sources: [source] }, i) => {
+    const place = source &&
+      [stepOf(run, source), placeOf(source), formula ?? source.text.trim()].filter(Boolean);
+    const room = Math.max(MIN_WIDTH, style.width - verdictWidth - textWidth - 4);
+    const changed = source?.changed ? "(changed since) " : "";
+    return [
+      paintFor(verdict, style)(pad(VERDICT_WORDS[verdict], verdictWidth)),
+      pad(texts[i]!, textWidth),
+      style.dim(oneLine(changed + (place?.join(": ") ?? formula), Math.min(room, MAX_SOURCE_WIDTH))),
+    ].join("  ");
+  });
+  return [...new Set(rows)];
+}
+
+function stepOf(run: Run, source: Citation): string {
+  return `step ${source.step}${source.run === run.id ? "" : ` of run ${shortId(source.run)}`}`;
+}
+
+function paintFor(verdict: Verdict, { red, yellow, dim, green }: Style): (text: string) => string {
+  return { found: green, derived: green, from_prompt: yellow, unchecked: dim, unsupported: red }[verdict];
 }
 
 function tally(claims: Claim[], style: Style): string {
-  const counts = [...Map.groupBy(claims, ({ verdict }) => verdict)]
-    .map(([verdict, { length }]) => paintFor(verdict, style)(`${length} ${VERDICT_WORDS[verdict]}`));
+  const counts = verdictCounts(claims).map(([verdict, words]) => paintFor(verdict, style)(words));
   return `${plural(claims.length, "claim")}: ${counts.join(", ")}`;
 }
 
-/** A number among the words next to it, so that the reader can tell which one of the answer it is. */
+/** A claim among the words next to it, so that the reader can tell which one of the answer it is. */
 function wordsAround(answer: string, { start, end }: Claim): string {
   const before = answer.slice(Math.max(0, start - CONTEXT - 1), start).split(/\n|[.!?] /).at(-1) ?? "";
   const [after = ""] = answer.slice(end, end + CONTEXT + 1).split(/\n|[.!?](?!\S)/);
@@ -37,30 +71,35 @@ function wordsAround(answer: string, { start, end }: Claim): string {
 }
 
 function renderClaim(run: Run, claim: Claim, style: Style): string[] {
-  const { text, verdict, formula, sources, nearest } = claim;
+  const { text, verdict, formula, reason, sources, nearest } = claim;
   const word = VERDICT_WORDS[verdict];
   const room = Math.max(MIN_WIDTH, style.width - word.length - 2);
   const heading = style.bold(oneLine(text, room));
-  const context = claim.kind === "number"
+  const context = claim.kind !== "sentence"
     ? oneLine(wordsAround(run.answer ?? "", claim), Math.max(MIN_WIDTH, room - text.length - 4))
     : text;
   const rows = [
     `${paintFor(verdict, style)(word)}  ${heading}${context === text ? "" : style.dim(`  (${context})`)}`,
   ];
   if (formula) rows.push(`  ${inert(formula)}`);
+  if (reason) rows.push(`  but ${inert(reason)}`);
+  if (verdict === "unchecked") rows.push(`  ${uncheckedWords(claim)}`);
   for (const source of sources.slice(0, MAX_SOURCES)) rows.push(...renderSource(run, source, style));
   if (sources.length > MAX_SOURCES) {
     rows.push(style.dim(`  … ${plural(sources.length - MAX_SOURCES, "more line")} (--json)`));
   }
   if (nearest) {
-    rows.push(`  nearest, but ${SHORTFALL_WORDS[nearest.shortfall]}:`, ...renderSource(run, nearest, style));
-  } else if (verdict === "unsupported") rows.push("  Nothing that the model was shown comes near it.");
+    if (!reason) rows.push(`  nearest, but ${SHORTFALL_WORDS[nearest.shortfall]}:`);
+    rows.push(...renderSource(run, nearest, style));
+  } else if (verdict === "unsupported" && !reason) {
+    rows.push("  Nothing that the model was shown comes near it.");
+  }
   return rows;
 }
 
 function renderSource(run: Run, source: Citation, style: Style): string[] {
   const place = placeOf(source);
-  const step = `step ${source.step}${source.run === run.id ? "" : ` of run ${shortId(source.run)}`}`;
+  const step = stepOf(run, source);
   const heading = [
     place && style.cyan(oneLine(place, Infinity)),
     style.dim(oneLine(`${step}  ${[...source.chain, source.tool].join(" > ")}`, Infinity)),

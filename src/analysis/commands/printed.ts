@@ -1,7 +1,6 @@
 // Tells which file a shell command prints, where that is plain to see.
-import { parse, type SyntaxNode } from "unbash";
-import { attempt } from "../../base/errors.ts";
 import { posix } from "../../base/path.ts";
+import { programsOf } from "./shell.ts";
 
 /** How the lines of an output map to the lines of files. */
 export interface Layout {
@@ -25,29 +24,16 @@ const TAKES_VALUE: Record<string, RegExp> = {
 
 /** For one pipeline of plain commands, which may follow a `cd`. */
 export function layoutOfCommand(command: string): Layout {
-  const [statement, ...others] = attempt(() => parse(command))?.commands ?? [];
-  if (!statement || statement.background || others.length > 0) return {};
-  const whole = statement.command;
-  const [cd, last] = whole.type === "AndOr" && whole.operators.join() === "&&"
-    ? whole.commands
-    : [undefined, whole];
-  const [program, folder = ""] = cd ? plainWords(cd) ?? [] : ["cd"];
-  const stages = (last?.type === "Pipeline" ? last.commands : [last]).map(plainWords);
-  if (program !== "cd" || !stages.every((stage) => stage !== undefined)) return {};
-  const layout = stages.reduce<Layout | undefined>((input, stage) => afterStage(stage, input), undefined) ??
-    {};
-  return { ...layout, folder, file: layout.file && inFolder(folder, layout.file) };
-}
-
-/** A command's words, unless it has an expansion or its output goes elsewhere. */
-function plainWords(node: SyntaxNode | undefined): string[] | undefined {
-  if (node?.type !== "Command" || !node.name) return undefined;
-  const words = [node.name, ...node.args].filter((word) => word.type === "Word");
-  const isPlain = words.every(({ text }) => !/[`<>]|\$[({\w]/.test(text.replace(/'[^']*'|"[^"$`]*"/g, ""))) &&
-    node.redirects.every((each) =>
-      each.type === "Redirect" && each.descriptor?.type === "FileDescriptor" && each.descriptor.value === 2
-    );
-  return isPlain ? words.map(({ value }) => value) : undefined;
+  const stages = programsOf(command);
+  const [, folder = ""] = stages[0]?.words[0] === "cd" && stages[0].then === "&&"
+    ? stages.shift()!.words
+    : [];
+  const hasExpansion = /[`<]|\$[({\w]/.test(command.replace(/'[^']*'|"[^"$`]*"/g, ""));
+  if (hasExpansion || stages.some(({ then, outputs }) => !/^\|?$/.test(then) || outputs.length > 0)) {
+    return {};
+  }
+  const layout = stages.reduce<Layout | undefined>((input, { words }) => afterStage(words, input), undefined);
+  return { ...layout, folder, file: layout?.file && inFolder(folder, layout.file) };
 }
 
 export function inFolder(folder: string, file: string): string {

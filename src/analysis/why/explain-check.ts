@@ -1,0 +1,227 @@
+// "The tests pass", "it compiles", "39 tests": these hold if the last such command says so, and no code was
+// edited after it.
+import { type Check, CHECKS, type Outcome, outcomeOf, type Tally } from "../commands/checks.ts";
+import { programsOf } from "../commands/shell.ts";
+import { type Candidate, found, type Span, spanOf, type Support, UNCHECKED, unsupported } from "./claim.ts";
+import type { Evidence } from "./evidence.ts";
+import { citeChange, codeChangeAfter } from "./explain-change.ts";
+import * as words from "./lexicon.ts";
+import { type Call, citeCall } from "./outputs.ts";
+import { isUnreal, type Sentence } from "./statements.ts";
+import { plain } from "./words.ts";
+
+const NAME = `\\b(?:${CHECKS.map((check) => words.CHECK_NAMES[check]).join("|")})\\b`;
+const NAMES = CHECKS.map((check) => new RegExp(`\\b(?:${words.CHECK_NAMES[check]})\\b`));
+const GAP = `(?:[ :,|()/'—–-]+(?:${words.LINKS}|${NAME}|[iu]\\b)){0,7}?[ :|()—–✅✓✔-]+`;
+/** "Pass" and "clean" have other meanings before an object. */
+const RESULT = `(?:${words.PASSES}|${words.FAILS})\\b(?!-| +(?:an?|the|it|its|them|up|§|through)(?!\\w))`;
+const MAY_TELL = new RegExp(`${NAME}|compile|derlen`);
+const FAILS = new RegExp(`(?<!\\b(?:no|0|zero|without) (?:\\w+ )?)\\b(?:${words.FAILS})\\b`);
+const CLAIM = new RegExp(
+  `(?:\\b(?:all|the) +)*(?:${
+    [
+      `${NAME}${GAP}${RESULT}`,
+      `${NAME}[^.;]{0,80}?\\b(?:${words.PRONOUN})${GAP}${RESULT}`,
+      `(?:pass(?:es|ed|ing)|clean|green|successful) (?:(?:all|the|every|existing|full|unit|\\d+) )*${NAME}`,
+      `(?:no|zero|0) (?:more |remaining )?(?:failing ${NAME}|${NAME} (?:errors|failures))`,
+      `${NAME}[ :|]+[✅✓✔]|^[✅✓✔] *${NAME}(?=\\W*$)`,
+      words.COMPILES.source,
+    ].join("|")
+  })`,
+  "g",
+);
+/** A count of tests, with the word that says which ones: `7 passed`, `7 of 9 tests pass`, `9 tests`. */
+const COUNT = new RegExp(
+  `(?<![\\w.,/-])(\\d[\\d,]*)(?=(?:(?: of | out of |/)(\\d+))?(?:'\\w+)?( (?:(?!and )[a-z]+ ){0,2}?test\\w*)?` +
+    `(?:(?: (?:are|were|now|still|all|hepsi))* (?:(${words.PASSES})|(${words.FAILS})|(skipped|ignored))\\b)?)`,
+  "g",
+);
+/** Where a check itself was not run, one of these shows as much. */
+const ALSO_SHOWN_BY: Record<Check, Check[]> = {
+  tests: [],
+  build: ["types", "tests"],
+  types: ["build"],
+  lint: [],
+};
+const NOUNS: Record<Check, string> = { tests: "test", build: "build", types: "type check", lint: "linter" };
+
+interface CheckRun extends Outcome {
+  call: Call;
+}
+
+export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
+  const { gist } = sentence;
+  const counts = countClaims(sentence, evidence);
+  if (!MAY_TELL.test(gist)) return counts;
+  return counts.concat([...gist.matchAll(CLAIM)].flatMap((match): Candidate[] => {
+    const span = spanOf(match);
+    const clause = gist.slice(0, span.start).split(/[,;:(]|\b(?:and|but)\b/).at(-1) + match[0];
+    // "7 tests pass" is about those seven, and so stands or falls with its count.
+    const isCounted = /\d+(?!\S)/.test(clause) && !words.ALL.test(clause) && counts.length > 0;
+    const isAboutOthers = /\b(?:to|makes?|that|why)\b/.test(clause) &&
+      !/\b(?:verified|confirmed|checked|continues?)/.test(clause);
+    if (isUnreal(sentence, span.end) || isAboutOthers || isCounted) return [];
+    const named = words.COMPILES.test(gist.slice(span.start)) && /compil|derlen/.test(match[0])
+      ? []
+      : CHECKS.filter((_, i) => NAMES[i]?.test(match[0]));
+    const saysFailed = FAILS.test(match[0]) !== words.NEGATION.test(clause);
+    if (!saysFailed && words.NEGATION.test(clause)) return [];
+    const judge = (): Support => {
+      const all = (named.length > 0 ? named : ["build" as const]).map((check) =>
+        saysFailed ? judgeFailure(check, sentence, evidence) : judgePass(check, sentence, clause, evidence)
+      );
+      return all.find(({ verdict }) => verdict === "unsupported") ?? all.find(({ verdict }) =>
+        verdict !== "found"
+      ) ?? all[0]!;
+    };
+    return [{ kind: "check", ...without(span, counts, gist), judge }];
+  }));
+}
+
+/** The longest stretch of a claim that has no count in it, since those are claims of their own. */
+function without(span: Span, counts: Span[], gist: string): Span {
+  const inside = counts.filter(({ start }) => start >= span.start && start < span.end);
+  const starts = [span.start, ...inside.map(({ end }) => end + Number(gist[end] === " "))];
+  return starts.map((start, i) => ({ start, end: inside[i]?.start ?? span.end }))
+    .reduce((a, b) => b.end - b.start > a.end - a.start ? b : a);
+}
+
+/** Latest first. */
+export function* runsOf(check: Check, { calls }: Evidence): Generator<CheckRun> {
+  const logs: CheckRun[] = [];
+  for (const call of calls.toReversed()) {
+    const outcome = outcomeOf(call.step, check);
+    // An old log proves nothing, so it counts only where this thread wrote it, or ran nothing.
+    if (outcome?.isLog && !showsOwnLog(call, calls)) logs.push({ ...outcome, call });
+    else if (outcome) yield { ...outcome, isLog: false, call };
+  }
+  yield* logs;
+}
+
+function showsOwnLog({ step }: Call, calls: Call[]): boolean {
+  return calls.some(({ step: { action } }) =>
+    action.kind === "command" &&
+    programsOf(action.subject).some(({ outputs, words: [name, ...files] }) =>
+      (name === "tee" ? files : outputs).some((file) =>
+        /\.\w+$/.test(file) && step.action.subject.includes(file)
+      )
+    )
+  );
+}
+
+function judgePass(check: Check, sentence: Sentence, clause: string, evidence: Evidence): Support {
+  const last =
+    [check, ...ALSO_SHOWN_BY[check]].values().flatMap((each) => runsOf(each, evidence)).next().value;
+  if (!last) return unsupported(`no ${NOUNS[check]} was run`);
+  const source = citeCall(last.call, last.line);
+  const pointed: Support = { verdict: "unchecked", sources: [source] };
+  if (last.result === "passed") {
+    return words.PAST.test(clause) ? found(source) : unlessOutdated(last, found(source), evidence);
+  }
+  if (last.result === "unknown") {
+    return check === "tests"
+      ? unsupported("the last test run does not show its result", source, "not_shown")
+      : pointed;
+  }
+  // Some may pass in a run that fails, if the answer owns up to the rest.
+  const isOfSome = words.SOME.test(sentence.gist) || clause.includes("§") || words.PAST.test(clause);
+  if (isOfSome && admitsFailure(evidence)) return pointed;
+  return unsupported(`the last ${NOUNS[check]} run failed`, source, "failed");
+}
+
+export function admitsFailure({ thread }: Evidence): boolean {
+  return words.ADMISSION.test(plain(thread.run.answer ?? ""));
+}
+
+/** Answers also tell of failures that they mended, or that the user met. */
+function judgeFailure(check: Check, { gist }: Sentence, evidence: Evidence): Support {
+  const last = runsOf(check, evidence).next().value;
+  if (last?.result === "passed" && /\b(?:still|now|hala)\b[^,;]*fail/.test(gist)) {
+    return unsupported(`the last ${NOUNS[check]} run passed`, citeCall(last.call, last.line), "failed");
+  }
+  const failed = runsOf(check, evidence).find(({ result }) => result === "failed");
+  return failed ? found(citeCall(failed.call, failed.line)) : UNCHECKED;
+}
+
+function unlessOutdated({ call, isLog }: CheckRun, support: Support, evidence: Evidence): Support {
+  const change = codeChangeAfter(isLog ? undefined : call, evidence);
+  if (!change) return support;
+  return unsupported(`${change.path} was edited after the last run of it`, citeChange(change), "outdated");
+}
+
+type Counted = Exclude<keyof Tally, "line">;
+
+function countClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
+  const { gist } = sentence;
+  const matches = /test|suite|\d (?:pass|fail)|gec[ti]/.test(gist) ? [...gist.matchAll(COUNT)] : [];
+  return matches.flatMap((match): Candidate[] => {
+    const [digits, , whole, tests, passed, failed, skipped] = match;
+    const isWhole = /\d(?: of | out of )$/.test(gist.slice(0, match.index)) ||
+      /^ test\w*[dt][ae]n/.test(tests ?? "");
+    const said = passed ? "passed" : failed ? "failed" : skipped ? "skipped" : undefined;
+    const what = isWhole ? "total" : said ?? (whole && tests ? "passed" : undefined);
+    if (!what && !tests || isUnreal(sentence, match.index)) return [];
+    const count = Number(digits.replaceAll(",", ""));
+    const runs = [...runsOf("tests", evidence).filter(({ tallies }) => tallies.length > 0).take(MAX_RUNS)];
+    const support = runs.values().map((run) => tallied(count, what, run)).find(Boolean);
+    const [last] = runs;
+    // Without a tally, or where it may count the tests that were added, it is a number like any other.
+    if (!last || !support && !what) return [];
+    const judge = (): Support => {
+      const isOfLast = tallied(count, what, last) !== undefined;
+      if (support && isOfLast) return what === "passed" ? unlessOutdated(last, support, evidence) : support;
+      // An earlier run may be the whole suite, or the state that the work began from.
+      if (support && (last.result === "passed" || what !== "passed" || words.PAST.test(gist))) return support;
+      if (words.SOME.test(gist) && last.result === "passed") return UNCHECKED;
+      const line = last.tallies.findLast((tally) => tally[what ?? "total"] !== undefined)?.line ?? last.line;
+      return unsupported("the last test run counted otherwise", citeCall(last.call, line), "failed");
+    };
+    return [{ kind: "number", ...spanOf(match), judge }];
+  });
+}
+
+const MAX_RUNS = 10;
+
+/** A count is that of one result line, or the sum of them all. */
+function tallied(
+  count: number,
+  what: Counted | undefined,
+  { tallies, call, result }: CheckRun,
+): Support | undefined {
+  const sum = (name: Counted, some = tallies): number =>
+    some.reduce((sum, tally) => sum + (tally[name] ?? 0), 0);
+  const has = (name: Counted): boolean => tallies.some((tally) => tally[name] !== undefined);
+  const source = (line: string) => {
+    const at = line.search(new RegExp(`\\b${count}\\b`));
+    return { ...citeCall(call, line), marks: at < 0 ? [] : [{ start: at, end: at + String(count).length }] };
+  };
+  // Some runners give no total, and some no count of passes.
+  const names: Counted[] = what === "passed" && !has(what) && result === "passed"
+    ? ["total"]
+    : what
+    ? [what]
+    : ["total", "passed"];
+  for (const name of names) {
+    const [own, terms] = [
+      tallies.findLast((tally) => tally[name] === count),
+      tallies.filter((tally) => tally[name]),
+    ];
+    if (own) return found(source(own.line));
+    if (sum(name) !== count) continue;
+    const formula = `${terms.map((tally) => tally[name]).join(" + ") || "none"} = ${count}`;
+    return { verdict: "derived", sources: terms.map(({ line }) => source(line)), formula };
+  }
+  const [passed, failed, skipped, total] = [sum("passed"), sum("failed"), sum("skipped"), sum("total")];
+  const [value, formula] = what === "passed"
+    ? [has(what) ? NaN : total - failed - skipped, `${total} - ${failed + skipped}`]
+    : [
+      names.includes("total") ? passed + failed + skipped : NaN,
+      [passed, failed, skipped].filter(Boolean).join(" + "),
+    ];
+  if (value !== count) return undefined;
+  return {
+    verdict: "derived",
+    sources: tallies.map(({ line }) => source(line)),
+    formula: `${formula} = ${count}`,
+  };
+}
