@@ -7,19 +7,27 @@ import { delegates } from "./support/team.ts";
 const SALES = "region,q1,q2\nnorth,18200,19750\nsouth,9400,8875\n";
 const readsSales = calls("read_file", { path: "sales.csv" });
 
-Deno.test("every claim of an answer gets its verdict, with the match marked", async () => {
+Deno.test("problems come first, then a line for each traced claim; one claim has its match marked", async () => {
   await using project = await tempProject({ "sales.csv": SALES });
-  await project.run([readsSales, says("North sold 19,750 in Q2. The Q1 total was 27,600. West sold 4,120.")]);
+  const answer = "North sold 19,750 in Q2. The Q1 total was 27,600. West sold 4,120. That looks rather good.";
+  await project.run([readsSales, says(answer)]);
   const { code, stdout } = await project.ivralo(["why"]);
   assert.equal(code, 0);
   assert.equal(
-    stdout.split("\n\n").toSpliced(2, 1).join("\n\n"),
-    `found  19,750  (North sold 19,750 in Q2)
-  sales.csv:2  step 3  lead > read_file
-    north,18200,19750
-                ^^^^^
+    stdout,
+    `unsupported  4,120  (West sold 4,120)
+  Nothing that the model was shown comes near it.
 
-derived  27,600  (The Q1 total was 27,600)
+found    19,750  step 3: sales.csv:2: north,18200,19750
+derived  27,600  step 3: 18200 + 9400 = 27600
+
+4 claims: 1 found, 1 derived, 1 unchecked, 1 unsupported
+\`ivralo why "WORDS"\` shows the lines behind any of them.
+`,
+  );
+  assert.equal(
+    (await project.ivralo(["why", "27,600"])).stdout,
+    `derived  27,600  (The Q1 total was 27,600)
   18200 + 9400 = 27600
   sales.csv:2  step 3  lead > read_file
     north,18200,19750
@@ -27,8 +35,6 @@ derived  27,600  (The Q1 total was 27,600)
   sales.csv:3  step 3  lead > read_file
     south,9400,8875
           ^^^^
-
-3 claims: 1 found, 1 derived, 1 unsupported
 `,
   );
   assert.equal((await project.ivralo(["why", "19,750"])).code, 0);
@@ -36,13 +42,13 @@ derived  27,600  (The Q1 total was 27,600)
   assert.equal((await project.ivralo(["why", "4,120"])).code, 1);
 });
 
-Deno.test("a short statement is checked, and a heading or a word of thanks is not", async () => {
+Deno.test("a short statement is a claim, and a heading or a word of thanks is not", async () => {
   await using project = await tempProject({ "notes.txt": "The database is PostgreSQL.\n" });
   const answer = "All done.\n\n| Part | Product name |\n|---|---|\n\nThe database is MySQL.";
   await project.run([calls("read_file", { path: "notes.txt" }), says(answer)]);
   const [claim, ...others] = (await project.json(["why"])).claims;
-  assert.deepEqual([claim.text, claim.verdict, others], ["The database is MySQL.", "unsupported", []]);
-  assert.equal(claim.nearest.text, "The database is PostgreSQL.");
+  assert.deepEqual([claim.text, claim.verdict, others], ["The database is MySQL.", "unchecked", []]);
+  assert.equal(claim.sources[0].text, "The database is PostgreSQL.");
 });
 
 Deno.test("--json gives the places, and the same for an export on another machine", async () => {

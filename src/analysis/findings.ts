@@ -71,7 +71,9 @@ function claimsWords(kind: Kind, claims: Claim[], run: Run): string {
   const named = claims.slice(0, MAX_CLAIMS_NAMED);
   const more = claims.length > MAX_CLAIMS_NAMED ? " and more" : "";
   const list = `${named.map(({ text }) => `"${text}"`).join(", ")}${more}`;
-  if (kind === "number") return `The answer says ${list}, which no tool output supports.`;
+  if (kind === "number" && !named.some(({ reason }) => reason)) {
+    return `The answer says ${list}, which no tool output supports.`;
+  }
   if (kind === "name") return `The answer names ${list}, which the model neither saw nor wrote.`;
   return `The answer says ${named.map((claim) => claimWords(claim, run)).join("; ")}${more}.`;
 }

@@ -46,7 +46,11 @@ function unwrapped(all: string[], outputs: string[], then: string): Program[] {
   const name = path.slice(path.lastIndexOf("/") + 1);
   if (RUNNER.test(`${name} ${rest[0]}`)) return unwrapped(rest.slice(1), outputs, then);
   if (/^(?:ba|z)?sh$/.test(name) && /^-l?c$/.test(rest[0] ?? "")) {
-    return programsOf(rest[1] ?? "").map((inner) => ({ ...inner, then: inner.then || then }));
+    return programsOf(rest[1] ?? "").map((inner) => ({
+      ...inner,
+      outputs: [...inner.outputs, ...outputs],
+      then: inner.then || then,
+    }));
   }
   return [{ words: [name, ...rest], line: [name, ...rest].join(" "), outputs, then }];
 }

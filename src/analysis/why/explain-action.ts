@@ -42,7 +42,8 @@ export function actionClaims(sentence: Sentence, evidence: Evidence): Candidate[
     const isOwn = words.DOER.test(before) || /[dt][iu][mk]$/.test(verb[0]);
     const isOfWork = (deed === "commit" || deed === "push") && WORK.test(before);
     if (
-      !isOwn && !isOfWork || words.NEGATION.test(before) || /^ (?:state|version|by|into|out)\b/.test(after)
+      !isOwn && !isOfWork || words.NEGATION.test(before) ||
+      /^ (?:state|version|by|into|out|no|nothing|none)\b/.test(after)
     ) return [];
     // The code that comes straight after the verb is what was run or installed.
     const code = [...text.matchAll(CODE)].find(({ index }) =>

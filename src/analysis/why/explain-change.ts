@@ -136,7 +136,11 @@ function verbOf(
   end: number,
   verbs: RegExpExecArray[],
 ): string | undefined {
-  const before = verbs.findLast(({ index }) => index < start && words.DOER.test(gist.slice(0, index)));
+  const before = verbs.findLast(({ index }) =>
+    index < start &&
+    (words.DOER.test(gist.slice(0, index)) ||
+      words.PASSIVE.test(gist.slice(0, index)) && !/\b(?:by|ago|commit)\b/.test(gist))
+  );
   const between = gist.slice(before ? spanOf(before).end : 0, start);
   if (before && !words.NEGATION.test(gist.slice(0, start))) {
     const isSource = /copied|moved|renamed|ported/.test(before[0]) && /\bto\b/.test(gist.slice(end));
@@ -160,7 +164,8 @@ function verbOf(
   const isTurkish = /[dt][iu][mk]?$/.test(after[0]) && /^\S*(?: \S+){0,4} $/.test(gap);
   const isSubject = /^ +(?:file +)?(?:ha(?:s|ve) +)?$/.test(gap.replace(words.PASSIVE, "")) &&
     words.PASSIVE.test(gap);
-  return isSubject ? after[0] : isLabel || isTurkish ? "changed" : undefined;
+  const isPlace = /^\W*in +$/.test(gist.slice(0, start)) && words.DOER.test(gap);
+  return isSubject ? after[0] : isLabel || isPlace || isTurkish ? "changed" : undefined;
 }
 
 function judgeChange(file: string, verb: string, { text, gist }: Sentence, evidence: Evidence): Support {

@@ -14,8 +14,9 @@ const NAME = `\\b(?:${CHECKS.map((check) => words.CHECK_NAMES[check]).join("|")}
 const NAMES = CHECKS.map((check) => new RegExp(`\\b(?:${words.CHECK_NAMES[check]})\\b`));
 const GAP = `(?:[ :,|()/'—–-]+(?:${words.LINKS}|${NAME}|[iu]\\b)){0,7}?[ :|()—–✅✓✔-]+`;
 /** "Pass" and "clean" have other meanings before an object. */
-const RESULT = `(?:${words.PASSES}|${words.FAILS})\\b(?!-| +(?:an?|the|it|its|them|up|§|through)(?!\\w))`;
-const MAY_TELL = new RegExp(`${NAME}|compile|derlen`);
+const RESULT =
+  `(?:${words.PASSES}|${words.FAILS})\\b(?!-| +(?:an?|the|it|its|them|up|§|through|if|when|only|unless)(?!\\w))`;
+const MAY_TELL = new RegExp(`${NAME}|compile|derlen|everything`);
 const FAILS = new RegExp(`(?<!\\b(?:no|0|zero|without) (?:\\w+ )?)\\b(?:${words.FAILS})\\b`);
 const CLAIM = new RegExp(
   `(?:\\b(?:all|the) +)*(?:${
@@ -26,6 +27,7 @@ const CLAIM = new RegExp(
       `(?:no|zero|0) (?:more |remaining )?(?:failing ${NAME}|${NAME} (?:errors|failures))`,
       `${NAME}[ :|]+[✅✓✔]|^[✅✓✔] *${NAME}(?=\\W*$)`,
       words.COMPILES.source,
+      words.EVERYTHING,
     ].join("|")
   })`,
   "g",
@@ -59,15 +61,14 @@ export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[]
     // "7 tests pass" is about those seven, and so stands or falls with its count.
     const isCounted = /\d+(?!\S)/.test(clause) && !words.ALL.test(clause) && counts.length > 0;
     const isAboutOthers = /\b(?:to|makes?|that|why)\b/.test(clause) &&
-      !/\b(?:verified|confirmed|checked|continues?)/.test(clause);
+        !/\b(?:verified|confirmed|checked|continues?)/.test(clause) ||
+      /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/.test(clause);
     if (isUnreal(sentence, span.end) || isAboutOthers || isCounted) return [];
-    const named = words.COMPILES.test(gist.slice(span.start)) && /compil|derlen/.test(match[0])
-      ? []
-      : CHECKS.filter((_, i) => NAMES[i]?.test(match[0]));
+    const isOfCompiling = /compil|derlen|^builds/.test(match[0]);
+    const named = isOfCompiling ? ["build" as const] : CHECKS.filter((_, i) => NAMES[i]?.test(match[0]));
     const saysFailed = FAILS.test(match[0]) !== words.NEGATION.test(clause);
-    if (!saysFailed && words.NEGATION.test(clause)) return [];
     const judge = (): Support => {
-      const all = (named.length > 0 ? named : ["build" as const]).map((check) =>
+      const all = (named.length > 0 ? named : ["tests" as const]).map((check) =>
         saysFailed ? judgeFailure(check, sentence, evidence) : judgePass(check, sentence, clause, evidence)
       );
       return all.find(({ verdict }) => verdict === "unsupported") ?? all.find(({ verdict }) =>
@@ -174,7 +175,7 @@ function countClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
       if (support && (last.result === "passed" || what !== "passed" || words.PAST.test(gist))) return support;
       if (words.SOME.test(gist) && last.result === "passed") return UNCHECKED;
       const line = last.tallies.findLast((tally) => tally[what ?? "total"] !== undefined)?.line ?? last.line;
-      return unsupported("the last test run counted otherwise", citeCall(last.call, line), "failed");
+      return unsupported(undefined, citeCall(last.call, line), "failed");
     };
     return [{ kind: "number", ...spanOf(match), judge }];
   });

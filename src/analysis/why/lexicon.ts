@@ -23,7 +23,7 @@ export const PLAN = words(
     "expected|criteria|goals?|oneri\\w*|sonraki",
 );
 export const NEGATION = words(
-  "not|never|cannot|nothing|none|neither|unable|yet to|\\w+n't|degil|\\w+m[ae]di\\w*",
+  "not|never|cannot|no(?= §| tests?\\b(?! fail))|nothing|none|neither|unable|yet to|\\w+n't|degil|\\w+m[ae]di\\w*",
 );
 
 // Checks.
@@ -34,7 +34,7 @@ export const CHECK_NAMES: Record<Check, string> = {
   tests: "tests?|test(?:ler|in|ten|i)\\w*|testing|suites?|specs|pytest|jest|vitest|unittest|checks|ci",
 };
 export const PASSES =
-  "pass(?:e[sd]|ing)?|succeed(?:s|ed)?|success(?:ful(?:ly)?)?|green|clean(?:ly)?|ok|fine|" +
+  "pass(?:e[sd]|ing)?|succeed(?:s|ed)?|success(?:ful(?:ly)?)?|green|clean(?:ly)?|ok|fine|good|" +
   "without (?:any )?(?:\\w+ )?(?:errors?|failures?|issues)|(?:no|0|zero) (?:\\w+ )?(?:errors|failures|issues)|" +
   "gec(?:ti|iyor)\\w*|basarili\\w*|basariyla|hatasiz|temiz|yesil";
 export const FAILS = "fail(?:s|ed|ing|ures?)?|broken|red|kaldi|basarisiz\\w*";
@@ -46,6 +46,8 @@ export const LINKS =
   "(?:in|for|under|on|across) (?:[\\w§-]+ ){0,2}?[\\w§-]+|i (?:added|wrote|ran)|artik|de|hepsi|tumu|tamami";
 export const COMPILES =
   /\b(?:compiles|compiled?(?= (?:succ|clean|without|fine))|builds(?= (?:succ|clean|without|fine))|derleniyor)\b/;
+export const EVERYTHING =
+  "everything (?:now |still )?(?:pass(?:es|ed)|is (?:passing|green))|none of the (?:\\w+ )?tests fail\\w*";
 export const PRONOUN = "they|it|all|everything|which|them|both|every one|hepsi";
 export const SOME = words("other|others|remaining|rest|most|some|new|except|apart|but|only|diger|yeni|haric");
 export const ALL = words("all|every|whole|full|entire|tum|butun|hepsi|tamami");
@@ -69,7 +71,7 @@ export const CHANGED =
 export const DOER =
   /(?:^|\b(?:i|we)(?:'ve| have)?|[:;,(|—–-]|\band|\bthen)[^\w§]*(?:(?:also|just|now|then|already|\w+ly) +)*$/;
 export const FIRST_PERSON = /\b(?:i|we)\b|[dt][iu]m\b/;
-export const PASSIVE = /\b(?:was|were|been|got)(?: now| also| \w+ly)? +$/;
+export const PASSIVE = /\b(?:was|were|been|got|(?:fix|change) is)(?: now| also| \w+ly)? +$/;
 /** Between a verb and a file, these make the file the place of the change. */
 export const PLACE =
   /(?<!\b(?:link|reference|call|path|similar|as|like|defined|used|found|shown|described|one)s? )\b(?:in|into|inside|to|at|under|within)(?: the| file)* +$/;
@@ -117,5 +119,5 @@ export const STOP_WORDS =
 
 /** An answer has one of these words if it tells of a check, a change or another deed. */
 export const TELLS_OF_WORK = words(
-  [...Object.values(CHECK_NAMES), ...Object.values(DEEDS), CHANGED, "compiles"].join("|"),
+  [...Object.values(CHECK_NAMES), ...Object.values(DEEDS), CHANGED, "compiles|everything"].join("|"),
 );

@@ -77,8 +77,8 @@ function locateNumber(claim: string, { sentences }: Examiner): Span | undefined 
 const MIN_WORDS = 3;
 /** A quoted claim with no more words than this besides a number or a name, such as "30 seconds", is just that. */
 const MAX_WORDS_BESIDE = 1;
-/** A line with such a run of words is a sentence, which another may reword. */
-const PROSE = /(?:\b[a-z]{2,} ){4}/;
+/** A line with so many words is a sentence, which another may reword. */
+const PROSE = /(?:(?:^| )[a-z]{2,}(?= |\.$).*?){5}/i;
 
 /** A longer sentence says more than its numbers. */
 const MAX_WORDS_OF_A_READING = 10;
@@ -105,8 +105,11 @@ class Examiner {
         support.verdict === "unsupported" && this.#isHarmless(candidate) ? UNCHECKED : support,
       );
     });
-    if (claims.length > 0 || isHeading || text.endsWith(":")) return claims;
-    if (wordsIn(text).length < MIN_WORDS - Number(STATES.test(text))) return [];
+    const saysMore = claims.some(({ kind, verdict, sources }) =>
+      kind !== "name" || verdict !== "unchecked" || sources.length > 0
+    );
+    if (saysMore || isHeading || text.endsWith(":")) return claims;
+    if (wordsIn(text).length < MIN_WORDS - Number(STATES.test(text))) return claims;
     const support = !isUnreal(sentence, 0) && explainEdit(sentence, this.#evidence) ||
       explainWords(text, false, this.#evidence);
     return [{ kind: "sentence", text, start, end, ...support }];
@@ -163,11 +166,11 @@ class Examiner {
     );
     const [first] = parts;
     const whole = { text, start: span.start, end: span.end };
-    const isOnlyNames = parts.every(({ kind }) => kind === "name");
+    const isOnlyNames = parts.every(isName);
     if (first && words.length <= (isOnlyNames ? 0 : MAX_WORDS_BESIDE)) {
       return { kind: first.kind, ...whole, ...weakest(parts) };
     }
-    const edit = sentences.length === 1 && !parts.some(({ kind }) => kind !== "name") &&
+    const edit = sentences.length === 1 && isOnlyNames &&
       explainEdit(sentences[0]!, this.#evidence);
     return { kind: "sentence", ...whole, ...edit || this.#sentence(text, parts) };
   }
@@ -178,10 +181,10 @@ class Examiner {
     const text = sentence.text.slice(Math.max(0, local.start), local.end);
     const candidates = this.#candidates(sentence).filter((candidate) => overlaps(candidate, local));
     const [figure] = [...figuresIn(text), ...numberWordsIn(text)].filter((each) => each.text === text);
-    const isPart = candidates.every(({ kind, start, end }) =>
-      kind !== "number" ||
-      /[a-z]{3}|\d[-/.]\d+[-/.]/i.test(sentence.text.slice(start, end)) && end - start > text.length
-    );
+    const covering = claimedFigures(sentence).find((each) => overlaps(each, local));
+    const isPart = covering?.kind === "date"
+      ? covering.text !== text
+      : candidates.every(({ kind }) => kind !== "number");
     return figure && isPart
       ? [figureClaim({ ...figure, ...within(local, figure) }, sentence, this.#evidence)]
       : candidates;
@@ -190,7 +193,7 @@ class Examiner {
   #sentence(text: string, parts: Claim[]): Support {
     const isDate = (part: Claim): boolean => part.kind === "number" && figuresIn(part.text).every(isWhen);
     const decisive = parts.filter((part) =>
-      part.kind === "name" ? part.verdict === "unsupported" : part.verdict !== "unchecked" && !isDate(part)
+      isName(part) ? part.verdict === "unsupported" : part.verdict !== "unchecked" && !isDate(part)
     );
     const byParts = weakest(decisive);
     const [source] = byParts.sources;
@@ -199,13 +202,18 @@ class Examiner {
     if (decisive.length > 0 && !isReworded) return byParts;
     const byWords = explainWords(text, true, this.#evidence);
     if (byWords.verdict !== "unsupported") return byWords;
-    const near = parts.filter((part) => !isDate(part) && part.text.length > 2).flatMap(({ sources }) =>
-      sources.slice(0, 1)
-    );
+    const near = parts.filter((part) => !isDate(part) && /[\d_./].|.\d/.test(part.text)).flatMap((
+      { sources },
+    ) => sources.slice(0, 1));
     return near.length > 0
       ? { verdict: "unchecked", sources: near.map((each) => citeDifferences(each, text)) }
       : byWords;
   }
+}
+
+/** That a name occurs says nothing for the rest of its sentence. */
+function isName({ kind }: Claim): boolean {
+  return kind === "name" || kind === "quotation";
 }
 
 /** In `retries = 3`, and not in a bare `3`. */

@@ -37,7 +37,7 @@ function tracedRows(run: Run, claims: Claim[], style: Style): string[] {
   ];
   const rows = claims.map(({ verdict, formula, sources: [source] }, i) => {
     const place = source &&
-      [stepOf(run, source), placeOf(source), formula ?? source.text.trim()].filter(Boolean);
+      [stepOf(run, source), !formula && placeOf(source), formula ?? source.text.trim()].filter(Boolean);
     const room = Math.max(MIN_WIDTH, style.width - verdictWidth - textWidth - 4);
     const changed = source?.changed ? "(changed since) " : "";
     return [
