@@ -16,15 +16,13 @@ export function mayHaveClaims({ answer }: Run): boolean {
 }
 
 /**
- * The unsupported claims of `thread.run.answer`, in order, each once. `nearest` is the step that says otherwise,
+ * The unsupported claims of `thread.run.answer`, in order, each once, and at most ten of a kind. `nearest` is the step that says otherwise,
  * where one does. It reads only the record, so it serves any agent's runs, and loads `why` only if it must.
  */
 export async function unsupportedClaims(thread: Thread): Promise<Claim[]> {
   if (!mayHaveClaims(thread.run)) return [];
   const { problemsOf } = await import("./why/why.ts");
-  return [...Map.groupBy(problemsOf(thread), ({ kind, text }) => `${kind} ${text}`).values()].map(([first]) =>
-    first!
-  );
+  return problemsOf(thread);
 }
 
 /** Such as `"The tests pass", but the last test run failed (step 7: 1 failed, 2 passed)`. */

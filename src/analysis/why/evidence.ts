@@ -16,13 +16,14 @@ export interface Passage {
   /** Its call's place in the thread. */
   order: number;
   text: string;
+  scans: number;
   tokens?: Set<string>;
   output?: Output;
 }
 
 const TOKEN = /[A-Za-z_]\w*|\d+/g;
-/** After so many searches of the whole thread, listing each passage's tokens is the quicker way. */
-const MAX_SCANS = 100;
+/** After so many searches of a passage, listing its tokens is the quicker way. */
+const MAX_SCANS = 20;
 const PRINTS_OR_WRITES =
   /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
 
@@ -37,7 +38,6 @@ export class Evidence {
   #written: Map<string, number> | undefined;
   readonly #recent = new Map<Role, Passage[]>();
   readonly #corpora = new Map<Role, Corpus>();
-  readonly #holders = new Map<string, Passage[]>();
 
   /** `reach` is how many of the latest characters of each role are compared word by word. */
   constructor(readonly thread: Thread, private reach: number) {
@@ -62,7 +62,7 @@ export class Evidence {
         [role, step.diff === undefined ? step.shown : ""],
         ["not_shown", step.withheld ? step.output : ""],
       ];
-      return texts.flatMap(([role, text]) => text ? { role, call, order, text } : []);
+      return texts.flatMap(([role, text]) => text ? { role, call, order, text, scans: 0 } : []);
     });
   }
 
@@ -84,15 +84,19 @@ export class Evidence {
     );
   }
 
-  /** The passages of any age that have `text`, and not as a part of a longer word or number. Latest first. */
-  holding(text: string): Passage[] {
-    return this.#holders.getOrInsertComputed(text, () => {
-      const tokens = this.#holders.size > MAX_SCANS ? text.match(TOKEN) ?? [] : [];
-      return this.passages.filter((passage) =>
-        tokens.every((token) => (passage.tokens ??= new Set(passage.text.match(TOKEN))).has(token)) &&
-        indexOfWhole(passage.text, text) >= 0
-      ).reverse();
-    });
+  /** The passages of any age that a model saw or wrote and that have `text`, and not as a part of a longer word or number. Latest first. */
+  *holding(text: string, role?: Role): Generator<Passage> {
+    const tokens = tokensOf(text);
+    for (const passage of this.passages.toReversed()) {
+      if (role ? passage.role !== role : passage.role === "not_shown") continue;
+      if (passage.scans++ === MAX_SCANS) passage.tokens = new Set(tokensOf(passage.text));
+      if (passage.tokens && !tokens.every((token) => passage.tokens?.has(token))) continue;
+      if (indexOfWhole(passage.text, text) >= 0) yield passage;
+    }
+  }
+
+  has(text: string): boolean {
+    return !this.holding(text).next().done;
   }
 
   read(passage: Passage): Output {
@@ -146,6 +150,11 @@ export class Evidence {
       ]),
     ];
   }
+}
+
+function tokensOf(text: string): string[] {
+  // The groups of 27,600 are too common alone.
+  return (text.match(TOKEN) ?? [] as string[]).concat(text.match(/\d,\d\d\d/g) ?? []);
 }
 
 /** Each line that an edit added, and each string in one that a program might print, with its call's place. */

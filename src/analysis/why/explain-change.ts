@@ -187,8 +187,8 @@ function judgeChange(file: string, verb: string, { text, gist }: Sentence, evide
   const possible = evidence.calls.findLast((call) => mayHaveChanged(name, call, evidence));
   if (possible) return { verdict: "unchecked", sources: [citeCall(possible)] };
   // Without an "I", it may be telling of somebody else's diff.
-  const isInDiff = evidence.holding(name).some(({ call, role }) =>
-    role === "shown" && /\b(?:git|gh) .*\b(?:diff|show|log)\b/.test(commandOf(call.step))
+  const isInDiff = evidence.holding(name, "shown").some(({ call }) =>
+    /\b(?:git|gh) .*\b(?:diff|show|log)\b/.test(commandOf(call.step))
   );
   if (isInDiff && !words.FIRST_PERSON.test(gist)) return UNCHECKED;
   const tried = evidence.calls.findLast(({ step }) =>

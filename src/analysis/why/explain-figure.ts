@@ -20,8 +20,7 @@ const MAX_SOURCES = 3;
 const RUNNER_UP = 0.8;
 /** A line with such a score is what the claim is about: arithmetic is not tried, and another number on it is an alarm. */
 const CONVINCING = 0.6;
-/** Of the passages that are out of reach, so many are read for a number that they hold. */
-const MAX_OLD_PASSAGES = 2;
+const MAX_PASSAGES = 2;
 
 const isSource = ({ objection }: Match): boolean => !objection;
 
@@ -49,14 +48,19 @@ function isNewValue({ start }: Span, { gist, text }: Sentence): boolean {
 function standsPlainly(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
   const stems = stemsOf(sentence);
   return !isNewValue(figure, sentence) &&
-    evidence.holding(figure.text).filter(({ role }) => role === "shown").slice(0, MAX_OLD_PASSAGES).some((
-      passage,
-    ) =>
-      !evidence.isOutdated(passage) &&
-      evidence.read(passage).lines.some((line) =>
-        indexOfWhole(line.text, figure.text) >= 0 && !isRow(line) && hasAnyWord(line.text, stems)
-      )
+    linesWith(figure, evidence).some((line) =>
+      !line.output.isOutdated && !isRow(line) && hasAnyWord(line.text, stems)
     );
+}
+
+/** The lines with the very number, in the latest few outputs that have it. */
+function* linesWith(figure: Claimed, evidence: Evidence): Generator<Line> {
+  const isGrouped = isQuantity(figure) && /^[\d,.]{5,}$/.test(figure.text);
+  for (const text of new Set([isGrouped ? String(figure.value) : figure.text, figure.text])) {
+    for (const passage of evidence.holding(text, "shown").take(MAX_PASSAGES)) {
+      yield* evidence.read(passage).lines.filter((line) => indexOfWhole(line.text, text) >= 0);
+    }
+  }
 }
 
 function explainFigure(
@@ -67,7 +71,8 @@ function explainFigure(
   evidence: Evidence,
 ): Support {
   const { text } = sentence;
-  const search = (corpus: Corpus): Match[] => findMatches(claimed, text, new Pointer(corpus, terms));
+  const search = (corpus: Corpus): Match[] =>
+    corpus.lines.length === 0 ? [] : findMatches(claimed, text, new Pointer(corpus, terms));
   const isSure = (match: Match, _?: number, all?: Match[]): boolean =>
     isSource(match) && (isAsked || isNoChance(claimed, sentence, match, all?.length));
   const edit = explainAsEdit(claimed, sentence, terms, isSure, evidence);
@@ -118,7 +123,7 @@ function explainFigure(
   );
   // Models count and estimate, so a small number is taken for made up only if it is nowhere at all.
   const isMadeUp = isDistinctive(claimed, claimed.hedged ? "converted" : "exact") ||
-    !claimed.hedged && evidence.holding(claimed.text.replace(/%/, "")).length === 0 &&
+    !claimed.hedged && !evidence.has(claimed.text.replace(/%/, "")) &&
       (claimed.text.length > 1 || pointer.onLine(pointer.best[0] ?? -1) >= CONVINCING);
   return isAsked || isMisplaced || isMadeUp ? { ...unsupported(), nearest } : UNCHECKED;
 }
@@ -176,19 +181,11 @@ function explainAsEdit(
 
 /** The lines with the very number in output that is out of reach, each under its output's first line. */
 function oldLines(claimed: Claimed, evidence: Evidence): Corpus {
-  const first = evidence.recent("shown")[0]?.order ?? 0;
-  const spellings = [...new Set([claimed.text, ...isQuantity(claimed) ? [String(claimed.value)] : []])];
-  const passages = spellings.flatMap((text) => evidence.holding(text)).filter(({ role, order }) =>
-    role === "shown" && order < first
-  );
+  const { outputs } = evidence.corpus("shown");
+  const lines = linesWith(claimed, evidence).filter(({ output }) => !outputs.includes(output));
   return new Corpus(() =>
-    passages.slice(0, MAX_OLD_PASSAGES).reverse().map((passage) => {
-      const output = evidence.read(passage);
-      return {
-        ...output,
-        lines: output.lines.filter(({ text }, i) => i === 0 || spellings.some((each) => text.includes(each))),
-      };
-    })
+    [...Map.groupBy(lines, ({ output }) => output)].reverse()
+      .map(([output, some]) => ({ ...output, lines: [...new Set([output.lines[0]!, ...some])] }))
   );
 }
 

@@ -37,7 +37,7 @@ export function nameClaims(sentence: Sentence, evidence: Evidence): Candidate[] 
       kind,
       ...span,
       judge,
-      isHarmless: () => evidence.holding(name).some(({ role }) => role !== "not_shown"),
+      isHarmless: () => evidence.has(name),
     };
   };
   const absent = (name: string, isCode = true): Support => {
@@ -59,7 +59,7 @@ export function nameClaims(sentence: Sentence, evidence: Evidence): Candidate[] 
       // `parse()` names a function, whatever its arguments are.
       const name = match[1]!.replace(/\(\)$/, "");
       const span = { start: match.index + 1, end: match.index + 1 + name.length };
-      if (evidence.holding(name).length > 0) return /^[a-z]+$/.test(name) ? [] : claim("name", span, absent);
+      if (evidence.has(name)) return /^[a-z]+$/.test(name) ? [] : claim("name", span, absent);
       const other = withOtherNumber(match[1]!, evidence);
       const isLine = files.some((file) => overlaps(file, span));
       return other && !isLine
@@ -102,7 +102,7 @@ function sourceOf(name: string, { text, gist, lead }: Sentence, evidence: Eviden
       (DEFINES.test(line.text.slice(0, line.text.indexOf(name))) ? 1 : 0) -
       (line.output.isOutdated ? 1 : 0);
   };
-  const lines = evidence.holding(name).filter(({ role }) => role !== "not_shown").slice(0, MAX_PASSAGES)
+  const lines = evidence.holding(name).take(MAX_PASSAGES).toArray()
     .flatMap((passage) =>
       evidence.read(passage).lines.values().filter((line) => indexOfWhole(line.text, name) >= 0).take(
         MAX_LINES,

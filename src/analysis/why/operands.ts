@@ -51,9 +51,15 @@ interface Row {
   focus: number;
 }
 
+const quantitiesByLine = new WeakMap<Line, Operand[]>();
+
 function quantitiesOn(index: number, { lines }: Corpus): Operand[] {
   const line = lines[index];
   if (!line || isExitStatus(line)) return [];
+  return quantitiesByLine.getOrInsertComputed(line, () => readQuantities(line, index, lines));
+}
+
+function readQuantities(line: Line, index: number, lines: Line[]): Operand[] {
   const figures = figuresOn(line);
   // 1999 is no year in a column of amounts, unless it heads that column.
   const isAmongAmounts = (column: number): boolean =>

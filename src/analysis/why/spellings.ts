@@ -58,7 +58,7 @@ function quantityLikeness(claimed: ClaimedQuantity, seen: Quantity): Likeness | 
   const values = factors(claimed, seen).map((factor) => seen.value / factor);
   const isOtherReading = isSameScale && seen.otherValue === claimed.value && !unitsClash(claimed, seen);
   if (isOtherReading || values.some((value) => isEqual(value, claimed.value))) return "converted";
-  const mayRound = claimed.hedged || significantDigits(claimed).length > 1;
+  const mayRound = claimed.hedged || claimed.decimals > 0 || significantDigits(claimed).length > 1;
   return mayRound && values.some((value) => roundsTo(value, claimed)) ? "rounded" : undefined;
 }
 

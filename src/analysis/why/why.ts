@@ -42,10 +42,12 @@ export function explain(thread: Thread, claim?: string): Claim[] {
   return span ? [examiner.claimAt(span)] : [];
 }
 
-/** The claims that `explain` calls unsupported, without the work of finding the others' sources. */
+/** Each problem takes a full search, and nobody reads more of one kind than this. */
+const MAX_PROBLEMS = 10;
+
+/** The first claims of each kind that `explain` calls unsupported, without the work of finding the others' sources. */
 export function problemsOf(thread: Thread): Claim[] {
-  const examiner = new Examiner(thread, REACH);
-  return examiner.sentences.flatMap((sentence) => examiner.problemsOf(sentence));
+  return new Examiner(thread, REACH).problems();
 }
 
 /** Where the answer has these words, whatever their case, spacing and emphasis: "12" is not in "120". */
@@ -115,12 +117,19 @@ class Examiner {
     return [{ kind: "sentence", text, start, end, ...support }];
   }
 
-  problemsOf(sentence: Sentence): Claim[] {
-    return (sentence.isAside ? [] : this.#candidates(sentence)).filter((candidate) =>
-      !this.#isHarmless(candidate)
-    )
-      .map((candidate) => this.#claim(sentence, candidate, candidate.judge(false)))
-      .filter(({ verdict }) => verdict === "unsupported");
+  problems(): Claim[] {
+    const problems: Claim[] = [];
+    for (const sentence of this.sentences.filter(({ isAside }) => !isAside)) {
+      for (const candidate of this.#candidates(sentence)) {
+        const alike = problems.filter(({ kind }) => kind === candidate.kind);
+        if (alike.length === MAX_PROBLEMS || this.#isHarmless(candidate)) continue;
+        const claim = this.#claim(sentence, candidate, candidate.judge(false));
+        if (claim.verdict === "unsupported" && !alike.some(({ text }) => text === claim.text)) {
+          problems.push(claim);
+        }
+      }
+    }
+    return problems;
   }
 
   /** Without tools, the model answers from what it knows, and nobody takes a name or number for a reading. */

@@ -77,13 +77,12 @@ function contextUse(steps: Step[]): string | undefined {
 const MAX_CLAIMS_LISTED = 8;
 
 export function claimLines(run: Run, claims: Claim[], style: Style): string[] {
-  const more = claims.length - MAX_CLAIMS_LISTED;
   return [
     ...claims.slice(0, MAX_CLAIMS_LISTED).flatMap((claim) =>
       wrapped(`unsupported: ${claimWords(claim, run)}`, style, 3)
         .map((row, i) => i === 0 ? row.replace("unsupported:", (word) => style.red(word)) : `  ${row}`)
     ),
-    ...more > 0 ? [`and ${plural(more, "more unsupported claim")}, which \`ivralo why\` lists`] : [],
+    ...claims.length > MAX_CLAIMS_LISTED ? ["and more, which `ivralo why` lists"] : [],
   ];
 }
 
