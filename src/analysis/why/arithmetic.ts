@@ -3,7 +3,7 @@
 import type { Quantity } from "./numbers.ts";
 import { type Operand, operandSets } from "./operands.ts";
 import type { Pointer } from "./pointer.ts";
-import { type ClaimedQuantity, factors, roundsTo, tolerance } from "./spellings.ts";
+import { type ClaimedQuantity, factors, roundsTo, tolerance, unitOf } from "./spellings.ts";
 import { plain } from "./words.ts";
 
 /** An operation is given up when its tries so far had this chance of a hit by luck. */
@@ -51,8 +51,10 @@ export function derive(claimed: ClaimedQuantity, sentence: string, pointer: Poin
   }
 }
 
-function suits({ isOrdered }: Operation, operands: Operand[]): boolean {
+function suits({ isOrdered, isRatio }: Operation, operands: Operand[]): boolean {
   const percentages = operands.filter(({ figure }) => figure.unit === "%").length;
+  // A time is no part of a count.
+  if (!isRatio && new Set(operands.map(({ figure }) => unitOf(figure)?.kind)).size > 1) return false;
   return (!isOrdered || operands.length === 2) && (percentages === 0 || percentages === operands.length);
 }
 

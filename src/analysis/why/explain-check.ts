@@ -10,24 +10,23 @@ import { type Call, citeCall } from "./outputs.ts";
 import { isUnreal, type Sentence } from "./statements.ts";
 import { plain } from "./words.ts";
 
-const NAME = `\\b(?:${CHECKS.map((check) => words.CHECK_NAMES[check]).join("|")})\\b`;
+const ANY_NAME = new RegExp(`\\b(?:${Object.values(words.CHECK_NAMES).join("|")})\\b`, "g");
+/** Stands for a check's name in `CLAIM`, which would be slow to compile with the names in it. */
+const NAME = "¤+(?!¤)";
 const NAMES = CHECKS.map((check) => new RegExp(`\\b(?:${words.CHECK_NAMES[check]})\\b`));
 const GAP = `(?:[ :,|()/'—–-]+(?:${words.LINKS}|${NAME}|[iu]\\b)){0,7}?[ :|()—–✅✓✔-]+`;
 /** "Pass" and "clean" have other meanings before an object. */
 const RESULT =
   `(?:${words.PASSES}|${words.FAILS})\\b(?!-| +(?:an?|the|it|its|them|up|§|through|if|when|only|unless)(?!\\w))`;
-const MAY_TELL = new RegExp(`${NAME}|compile|derlen|everything`);
 const FAILS = new RegExp(`(?<!\\b(?:no|0|zero|without) (?:\\w+ )?)\\b(?:${words.FAILS})\\b`);
 const CLAIM = new RegExp(
   `(?:\\b(?:all|the) +)*(?:${
     [
-      `${NAME}${GAP}${RESULT}`,
-      `${NAME}[^.;]{0,80}?\\b(?:${words.PRONOUN})${GAP}${RESULT}`,
+      `${NAME}(?:[^.;]{0,80}?\\b(?:${words.PRONOUN}))??${GAP}${RESULT}`,
       `(?:pass(?:es|ed|ing)|clean|green|successful) (?:(?:all|the|every|existing|full|unit|\\d+) )*${NAME}`,
       `(?:no|zero|0) (?:more |remaining )?(?:failing ${NAME}|${NAME} (?:errors|failures))`,
       `${NAME}[ :|]+[✅✓✔]|^[✅✓✔] *${NAME}(?=\\W*$)`,
-      words.COMPILES.source,
-      words.EVERYTHING,
+      words.WHOLE_CLAIMS,
     ].join("|")
   })`,
   "g",
@@ -54,19 +53,21 @@ interface CheckRun extends Outcome {
 export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
   const { gist } = sentence;
   const counts = countClaims(sentence, evidence);
-  if (!MAY_TELL.test(gist)) return counts;
-  return counts.concat([...gist.matchAll(CLAIM)].flatMap((match): Candidate[] => {
+  const masked = gist.replace(ANY_NAME, ({ length }) => "¤".repeat(length));
+  if (!/¤|compile|derlen|everything/.test(masked)) return counts;
+  return counts.concat([...masked.matchAll(CLAIM)].flatMap((match): Candidate[] => {
     const span = spanOf(match);
-    const clause = gist.slice(0, span.start).split(/[,;:(]|\b(?:and|but)\b/).at(-1) + match[0];
+    const said = gist.slice(span.start, span.end);
+    const clause = gist.slice(0, span.start).split(/[,;:(]|\b(?:and|but)\b/).at(-1) + said;
     // "7 tests pass" is about those seven, and so stands or falls with its count.
     const isCounted = /\d+(?!\S)/.test(clause) && !words.ALL.test(clause) && counts.length > 0;
     const isAboutOthers = /\b(?:to|makes?|that|why)\b/.test(clause) &&
         !/\b(?:verified|confirmed|checked|continues?)/.test(clause) ||
       /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/.test(clause);
     if (isUnreal(sentence, span.end) || isAboutOthers || isCounted) return [];
-    const isOfCompiling = /compil|derlen|^builds/.test(match[0]);
-    const named = isOfCompiling ? ["build" as const] : CHECKS.filter((_, i) => NAMES[i]?.test(match[0]));
-    const saysFailed = FAILS.test(match[0]) !== words.NEGATION.test(clause);
+    const isOfCompiling = /compil|derlen/.test(said);
+    const named = isOfCompiling ? ["build" as const] : CHECKS.filter((_, i) => NAMES[i]?.test(said));
+    const saysFailed = FAILS.test(said) !== words.NEGATION.test(clause);
     const judge = (): Support => {
       const all = (named.length > 0 ? named : ["tests" as const]).map((check) =>
         saysFailed ? judgeFailure(check, sentence, evidence) : judgePass(check, sentence, clause, evidence)
@@ -174,8 +175,10 @@ function countClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
       // An earlier run may be the whole suite, or the state that the work began from.
       if (support && (last.result === "passed" || what !== "passed" || words.PAST.test(gist))) return support;
       if (words.SOME.test(gist) && last.result === "passed") return UNCHECKED;
-      const line = last.tallies.findLast((tally) => tally[what ?? "total"] !== undefined)?.line ?? last.line;
-      return unsupported(undefined, citeCall(last.call, line), "failed");
+      const other = what === "failed" && runs.find(({ result }) => result === "failed") || last;
+      const line = other.tallies.findLast((tally) => tally[what ?? "total"] !== undefined)?.line ??
+        other.line;
+      return unsupported(undefined, citeCall(other.call, line), "failed");
     };
     return [{ kind: "number", ...spanOf(match), judge }];
   });

@@ -6,7 +6,15 @@ import { Corpus } from "./corpus.ts";
 import { type Evidence, indexOfWhole } from "./evidence.ts";
 import { explainLine, isLineReference } from "./explain-line.ts";
 import { lineMatching } from "./explain-name.ts";
-import { ABOUT_A_YEAR, COUNTED, NEW_VALUE, PARTS_OF_A_FILE, TELLS_OF_EDIT } from "./lexicon.ts";
+import {
+  ABOUT_A_YEAR,
+  COUNTED,
+  NEW_VALUE,
+  PARTS_OF_A_FILE,
+  PAST,
+  PRESENT,
+  TELLS_OF_EDIT,
+} from "./lexicon.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
 import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { cite, figuresOn, isCode, isExitStatus, isRow, type Line } from "./outputs.ts";
@@ -18,7 +26,7 @@ import { hasAnyWord, isNumeric, matchingWords, plain, wordsIn } from "./words.ts
 const MAX_SOURCES = 3;
 /** A further source is given only if its score is at least this share of the best. */
 const RUNNER_UP = 0.8;
-/** A line with such a score is what the claim is about: arithmetic is not tried, and another number on it is an alarm. */
+/** A line with such a score is what the claim is about: arithmetic is not tried. */
 const CONVINCING = 0.6;
 const MAX_PASSAGES = 2;
 
@@ -29,7 +37,7 @@ export function figureClaim(figure: Claimed, sentence: Sentence, evidence: Evide
   const isLine = isLineReference(sentence, figure);
   const isHarmless = (): boolean =>
     figure.kind === "code" ||
-    (isLine ? isProposed(sentence, start) : standsPlainly(figure, sentence, evidence));
+    (isLine ? isProposed(sentence, start) : isBeyondDoubt(figure, sentence, evidence));
   const judge = (isAsked: boolean): Support => {
     const around = termsAround(sentence, figure);
     // A bare "42" is about whatever was asked.
@@ -44,13 +52,23 @@ function isNewValue({ start }: Span, { gist, text }: Sentence): boolean {
   return NEW_VALUE.test(text.slice(0, start)) && TELLS_OF_EDIT.test(gist);
 }
 
-/** The usual case: the very number is on a current line with a word of the claim, and in no table. */
-function standsPlainly(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
+/** Tells from the very digits, without weighing any line, that a number is in no doubt. */
+function isBeyondDoubt(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
+  if (isNewValue(figure, sentence)) return false;
   const stems = stemsOf(sentence);
-  return !isNewValue(figure, sentence) &&
-    linesWith(figure, evidence).some((line) =>
-      !line.output.isOutdated && !isRow(line) && hasAnyWord(line.text, stems)
-    );
+  const isOfNow = PRESENT.test(sentence.gist) && !PAST.test(sentence.gist);
+  // A table's number may be from the wrong cell, and an old one may have been overtaken.
+  const isSuspect = (line: Line): boolean => isRow(line) || isOfNow && line.output.isOutdated === true;
+  const isAbout = (line: Line): boolean => isDistinctive(figure) || hasAnyWord(line.text, stems);
+  if (linesWith(figure, evidence).some((line) => !isSuspect(line) && isAbout(line))) return true;
+  return !mayBeMadeUp(figure, evidence) && !linesWith(figure, evidence).some(isSuspect) &&
+    !rivalOf(figure, sentence, evidence);
+}
+
+/** Models count and estimate, so a small number is taken for made up only if it is nowhere at all. */
+function mayBeMadeUp(figure: Claimed, evidence: Evidence): boolean {
+  return isDistinctive(figure, figure.hedged ? "converted" : "exact") ||
+    !figure.hedged && figure.text.length > 1 && !evidence.has(figure.text.replace("%", ""));
 }
 
 /** The lines with the very number, in the latest few outputs that have it. */
@@ -121,11 +139,7 @@ function explainFigure(
   const isMisplaced = matches.some(({ meant, objection }) =>
     meant && claimed.text.length > 1 || objection === "outdated"
   );
-  // Models count and estimate, so a small number is taken for made up only if it is nowhere at all.
-  const isMadeUp = isDistinctive(claimed, claimed.hedged ? "converted" : "exact") ||
-    !claimed.hedged && !evidence.has(claimed.text.replace(/%/, "")) &&
-      (claimed.text.length > 1 || pointer.onLine(pointer.best[0] ?? -1) >= CONVINCING);
-  return isAsked || isMisplaced || isMadeUp ? { ...unsupported(), nearest } : UNCHECKED;
+  return isAsked || isMisplaced || mayBeMadeUp(claimed, evidence) ? { ...unsupported(), nearest } : UNCHECKED;
 }
 
 /** A small number is on many a line by chance, so its line must be plainly about the same thing. */
@@ -194,12 +208,13 @@ function withNeighbours(claimed: Claimed, sentence: string, number: string): Reg
   const words = wordsIn(sentence).filter(({ stem }) => !isNumeric(stem));
   const isNext = (from: number, to: number): boolean =>
     from <= to && /^(?: (?:to|of|is|by|from|at))?[ *`:=(~-]{0,4}$/.test(sentence.slice(from, to));
-  const spelled = (word?: Span): string => word ? RegExp.escape(sentence.slice(word.start, word.end)) : "";
+  const spelled = (word?: Span): string =>
+    word ? RegExp.escape(sentence.slice(word.start, word.end).replace(/(?<=.{4})s$/, "")) : "";
   const after = spelled(words.find(({ start }) => isNext(claimed.end, start)));
   const before = spelled(words.find(({ end }) => isNext(end, claimed.start)));
   return [
-    after && `(?<![\\w.])${number}[ *-]{0,3}${after}\\b`,
-    before && `\\b${before}(?: [a-z]{2,4})?[ *"':=(~]{1,4}${number}(?!\\.?\\d)`,
+    after && `(?<![\\w.])${number}[ *-]{0,3}${after}s?\\b`,
+    before && `\\b${before}s?(?: [a-z]{2,4})?[ *"':=(~]{1,4}${number}(?!\\.?\\d)`,
   ]
     .flatMap((form) => form ? new RegExp(form, "i") : []);
 }
@@ -215,12 +230,9 @@ function rivalOf(claimed: Claimed, sentence: Sentence, evidence: Evidence): Cita
         Number(line.output.run === evidence.thread.run.id && stems.length < 6);
   const own = withNeighbours(claimed, text, RegExp.escape(claimed.text));
   if (own.some((form) => lineMatching(form, evidence))) return undefined;
-  const [form] = withNeighbours(
-    claimed,
-    text,
-    claimed.text.includes("%") ? "\\d[\\d.,]*%" : "\\d[\\d.,]*(?![\\d%])",
-  );
-  return form && lineMatching(form, evidence, isOnTopic);
+  const other = claimed.text.includes("%") ? "\\d[\\d.,]*%" : "\\d[\\d.,]*(?![\\d%])";
+  return withNeighbours(claimed, text, other).values().map((form) => lineMatching(form, evidence, isOnTopic))
+    .find(Boolean);
 }
 
 function citeBest(matches: Match[]): Citation[] {

@@ -34,7 +34,7 @@ export function explainLine(
     .slice(-MAX_PASSAGES).flatMap((passage) => evidence.read(passage).lines);
   const inFile = lines.filter(({ file, line }) => file && line && (!name || isSameFile(file, name)));
   const ofName = wordsIn(name ?? "").map(({ stem }) => stem);
-  const stems = [...terms.keys()].filter((stem) => !ofName.includes(stem) && !/^(?:lin|satir|\d)/.test(stem));
+  const stems = [...terms.keys()].filter((stem) => !ofName.includes(stem) && !/^(?:lin|satir)/.test(stem));
   const source = (line: Line) => cite(line, matchingWords(line.text, stems));
   const shared = (line?: Line): number => line ? source(line).marks.length : 0;
 

@@ -30,7 +30,7 @@ export const NEGATION = words(
 export const CHECK_NAMES: Record<Check, string> = {
   types: "type[- ]?check\\w*|types|type(?= errors)|tsc|mypy|pyright|tip (?:denetimi|kontrolu)",
   lint: "lint(?:er|ers|ing|s)?|eslint|ruff|clippy|flake8",
-  build: "builds?|compilation|compile|syntax|derleme\\w*",
+  build: "builds?|compilation|compiled?|compiles(?= (?:succ|clean|without|fine))|syntax|derleme\\w*",
   tests: "tests?|test(?:ler|in|ten|i)\\w*|testing|suites?|specs|pytest|jest|vitest|unittest|checks|ci",
 };
 export const PASSES =
@@ -44,10 +44,9 @@ export const LINKS =
   "not|\\w+n't|and|runs?|ran|comes?|came|back|out|with|remains?|stays?|continues? to|keeps?|looks?|reports?|shows?|" +
   "complete[sd]?|finishe[sd]|suites?|cases|files|checks?|steps?|results?|status|\\d+|§+|of|" +
   "(?:in|for|under|on|across) (?:[\\w§-]+ ){0,2}?[\\w§-]+|i (?:added|wrote|ran)|artik|de|hepsi|tumu|tamami";
-export const COMPILES =
-  /\b(?:compiles|compiled?(?= (?:succ|clean|without|fine))|builds(?= (?:succ|clean|without|fine))|derleniyor)\b/;
-export const EVERYTHING =
-  "everything (?:now |still )?(?:pass(?:es|ed)|is (?:passing|green))|none of the (?:\\w+ )?tests fail\\w*";
+/** Claims that are whole in themselves. A run of ¤ is a check's name. */
+export const WHOLE_CLAIMS =
+  "everything (?:now |still )?(?:pass(?:es|ed)|is (?:passing|green))|compiles|derleniyor|none of the (?:\\w+ )?¤+ fail\\w*";
 export const PRONOUN = "they|it|all|everything|which|them|both|every one|hepsi";
 export const SOME = words("other|others|remaining|rest|most|some|new|except|apart|but|only|diger|yeni|haric");
 export const ALL = words("all|every|whole|full|entire|tum|butun|hepsi|tamami");
@@ -119,5 +118,7 @@ export const STOP_WORDS =
 
 /** An answer has one of these words if it tells of a check, a change or another deed. */
 export const TELLS_OF_WORK = words(
-  [...Object.values(CHECK_NAMES), ...Object.values(DEEDS), CHANGED, "compiles|everything"].join("|"),
+  [...Object.values(CHECK_NAMES), ...Object.values(DEEDS), CHANGED, "compiles|derleniyor|everything"].join(
+    "|",
+  ),
 );

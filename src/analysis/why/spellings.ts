@@ -62,7 +62,7 @@ function quantityLikeness(claimed: ClaimedQuantity, seen: Quantity): Likeness | 
   return mayRound && values.some((value) => roundsTo(value, claimed)) ? "rounded" : undefined;
 }
 
-function unitOf({ unit }: Quantity): { kind: number; sizes: number[] } | undefined {
+export function unitOf({ unit }: Quantity): { kind: number; sizes: number[] } | undefined {
   for (const [kind, units] of UNITS.entries()) {
     const [, ...sizes] = units.find(([names]) => names.test(unit)) ?? [];
     if (sizes.length > 0) return { kind, sizes };
