@@ -37,6 +37,8 @@ const ASIDE = /^\/tmp\/|^\.\w[^/]*\//;
 const CHANGES_MANY =
   /--fix|--write|^(?:\S+ ){0,2}(?:fmt|gofmt|format|black|patch|codemod|generate)(?: |$)|^git (?:apply|am|pull|merge|rebase|revert|cherry-pick|reset --hard)|-exec (?:sed|perl|rm)|^sed -i.* \S*[*$]\S*$/;
 const MANIFEST = /^(?:package(?:-lock)?\.json|Cargo\.toml|pyproject\.toml|go\.(?:mod|sum)|.*lock.*)$/;
+/** So many of the latest edits are read for the line to cite. */
+const MAX_EDITS_READ = 10;
 
 const changesByEvidence = new WeakMap<Evidence, Change[]>();
 
@@ -199,8 +201,6 @@ function judgeChange(file: string, verb: string, { text, gist }: Sentence, evide
   }
   return unsupported(`no step changed ${file}`);
 }
-
-const MAX_EDITS_READ = 10;
 
 /** Where a run does not list its changes, a script, a formatter or an agent whose steps are not kept may have. */
 function mayHaveChanged(name: string, { run, step }: Call, { thread }: Evidence): boolean {

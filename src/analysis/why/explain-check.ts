@@ -45,6 +45,8 @@ const ALSO_SHOWN_BY: Record<Check, Check[]> = {
   lint: [],
 };
 const NOUNS: Record<Check, string> = { tests: "test", build: "build", types: "type check", lint: "linter" };
+/** A count is looked for in so many of the latest test runs. */
+const MAX_RUNS = 10;
 
 interface CheckRun extends Outcome {
   call: Call;
@@ -61,9 +63,8 @@ export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[]
     const clause = gist.slice(0, span.start).split(/[,;:(]|\b(?:and|but)\b/).at(-1) + said;
     // "7 tests pass" is about those seven, and so stands or falls with its count.
     const isCounted = /\d+(?!\S)/.test(clause) && !words.ALL.test(clause) && counts.length > 0;
-    const isAboutOthers = /\b(?:to|makes?|that|why)\b/.test(clause) &&
-        !/\b(?:verified|confirmed|checked|continues?)/.test(clause) ||
-      /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/.test(clause);
+    const isAboutOthers = words.SUBORDINATE.test(clause) && !words.VOUCHES.test(clause) ||
+      words.DISCLAIMS.test(clause);
     if (isUnreal(sentence, span.end) || isAboutOthers || isCounted) return [];
     const isOfCompiling = /compil|derlen/.test(said);
     const named = isOfCompiling ? ["build" as const] : CHECKS.filter((_, i) => NAMES[i]?.test(said));
@@ -72,9 +73,9 @@ export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[]
       const all = (named.length > 0 ? named : ["tests" as const]).map((check) =>
         saysFailed ? judgeFailure(check, sentence, evidence) : judgePass(check, sentence, clause, evidence)
       );
-      return all.find(({ verdict }) => verdict === "unsupported") ?? all.find(({ verdict }) =>
-        verdict !== "found"
-      ) ?? all[0]!;
+      const withVerdict = (wanted: string): Support | undefined =>
+        all.find(({ verdict }) => verdict === wanted);
+      return withVerdict("unsupported") ?? withVerdict("unchecked") ?? all[0]!;
     };
     return [{ kind: "check", ...without(span, counts, gist), judge }];
   }));
@@ -138,7 +139,7 @@ export function admitsFailure({ thread }: Evidence): boolean {
 /** Answers also tell of failures that they mended, or that the user met. */
 function judgeFailure(check: Check, { gist }: Sentence, evidence: Evidence): Support {
   const last = runsOf(check, evidence).next().value;
-  if (last?.result === "passed" && /\b(?:still|now|hala)\b[^,;]*fail/.test(gist)) {
+  if (last?.result === "passed" && words.STILL_FAILS.test(gist)) {
     return unsupported(`the last ${NOUNS[check]} run passed`, citeCall(last.call, last.line), "failed");
   }
   const failed = runsOf(check, evidence).find(({ result }) => result === "failed");
@@ -183,8 +184,6 @@ function countClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
     return [{ kind: "number", ...spanOf(match), judge }];
   });
 }
-
-const MAX_RUNS = 10;
 
 /** A count is that of one result line, or the sum of them all. */
 function tallied(

@@ -28,7 +28,10 @@ const MAX_SOURCES = 3;
 const RUNNER_UP = 0.8;
 /** A line with such a score is what the claim is about: arithmetic is not tried. */
 const CONVINCING = 0.6;
+/** So many of the latest outputs with the very number are read for it. */
 const MAX_PASSAGES = 2;
+/** A small number with none of its neighbours needs such a score, unless hardly any other line has it. */
+const BEYOND_CHANCE = 0.75;
 
 const isSource = ({ objection }: Match): boolean => !objection;
 
@@ -158,7 +161,7 @@ function isNoChance(
   if (isBeside) {
     return matchingWords(line.text, stems).length >= Math.min(2, stems.length - 2) || score >= CONVINCING;
   }
-  return score >= CONVINCING + 0.15 || matches <= 2 && score >= CONVINCING / 2;
+  return score >= BEYOND_CHANCE || matches <= 2 && score >= CONVINCING / 2;
 }
 
 function stemsOf({ text }: Sentence): string[] {

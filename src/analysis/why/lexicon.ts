@@ -54,6 +54,11 @@ export const PAST = words(
   "before|previously|originally|initially|earlier|baseline|was|were|had|from|used to|once\\w*",
 );
 export const PRESENT = words("is|are|has|have|now|still|currently|simdi|artik|hala");
+/** In "a change to make the tests pass" they are not said to, unless the writer vouches for it. */
+export const SUBORDINATE = words("to|makes?|that|why");
+export const VOUCHES = words("verified|confirmed|checked|continues?");
+export const DISCLAIMS = /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/;
+export const STILL_FAILS = /\b(?:still|now|hala)\b[^,;]*fail/;
 export const ADMISSION =
   /(?<!\b(?:no|0|zero|without) (?:\w+ )?)\b(?:fail|could(?: not|n't)|basarisiz|hata ver)/;
 
