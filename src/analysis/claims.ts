@@ -11,7 +11,7 @@ const TOKEN = /[\d`"“_]|\w\.[a-z]|--\w|[a-z][A-Z]|[a-z]file\b/;
 const MAX_QUOTE_LENGTH = 160;
 
 /** False only where there is surely nothing to check. */
-export function mayHaveClaims({ answer }: Run): boolean {
+export function mayHaveClaims({ answer }: Pick<Run, "answer">): boolean {
   return answer !== null && (TOKEN.test(answer) || TELLS_OF_WORK.test(plain(answer)));
 }
 

@@ -213,6 +213,12 @@ export const COMMANDS: Record<string, Command> = {
     },
     action: async () => (await import("./actions/search.ts")).search,
   }),
+  hook: command({
+    brief: "Check another agent's answer, as its end-of-turn hook.",
+    examples: ["< event.json"],
+    parameters: {},
+    action: async () => (await import("./actions/hook.ts")).hook,
+  }),
   doctor: command({
     brief: "Check the machine, the model and the settings.",
     examples: ["", "--model ollama/qwen3:8b", "--json"],

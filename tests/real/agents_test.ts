@@ -8,7 +8,7 @@ import { agentModel } from "../support/agents/model.ts";
 import { PROGRAMS } from "../support/agents/programs.ts";
 import { ANSWERS, FILES, LOGGED, PROMPTS, REPORT, SUMMARY, TASK } from "../support/agents/scenario.ts";
 import { assertTellsTheSession, exportedRuns, type Served } from "../support/agents/scenario.ts";
-import { finished, tempProject } from "../support/project.ts";
+import { finished, IVRALO, tempProject } from "../support/project.ts";
 
 assert.deepEqual([...new Set(Deno.networkInterfaces().map(({ name }) => name))], ["lo"], "needs a namespace");
 
@@ -60,37 +60,36 @@ function scenario(program, root: string) {
   return { answer, served, requests };
 }
 
+async function configure(project, files) {
+  for (const [path, content] of Object.entries(files)) {
+    await project.write(
+      join(project.home, path),
+      typeof content === "string" ? content : JSON.stringify(content),
+    );
+  }
+}
+
+function runAgent([command, ...args], { root, home, base, env: { PATH, DENO_DIR } }, own) {
+  const env = { PATH, DENO_DIR, HOME: home, PWD: root, TMPDIR: base, ...own };
+  const options = { args, cwd: root, clearEnv: true, env, signal: AbortSignal.timeout(180_000) };
+  return finished(
+    new Deno.Command(command, { ...options, stdin: "null", stdout: "piped", stderr: "piped" }).spawn(),
+  );
+}
+
 for (const [name, program] of Object.entries(PROGRAMS)) {
   Deno.test(`${name}: the trace of its log is what the model served and was sent`, async () => {
     await using project = await tempProject(FILES);
-    const { root, home, base } = project;
+    const { root, home } = project;
     await new Deno.Command("git", { args: ["init", "--quiet", root] }).output();
     const { answer, served, requests } = scenario(program, root);
     await using model = agentModel(answer);
-    for (const [path, content] of Object.entries(program.files(model.origin))) {
-      await project.write(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
-    }
+    await configure(project, program.files(model.origin));
     for (const [i, prompt] of PROMPTS.entries()) {
-      const [command, ...args] = program.command(prompt, i > 0);
-      const env = {
-        PATH: "/usr/bin:/bin",
-        HOME: home,
-        PWD: root,
-        TMPDIR: base,
-        ...program.env(model.origin),
-      };
-      const signal = AbortSignal.timeout(180_000);
-      const options = {
-        args,
-        cwd: root,
-        clearEnv: true,
-        env,
-        signal,
-        stdout: "piped",
-        stderr: "piped",
-      } as const;
-      const { code, stdout, stderr } = await finished(
-        new Deno.Command(command, { ...options, stdin: "null" }).spawn(),
+      const { code, stdout, stderr } = await runAgent(
+        program.command(prompt, i > 0),
+        project,
+        program.env(model.origin),
       );
       assert.ok(code === 0 && stdout.includes(ANSWERS[i]), stdout + stderr + JSON.stringify(served));
     }
@@ -122,5 +121,44 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
     const cost = runs[0].steps.reduce((sum, step) => sum + (step.cost ?? 0), 0);
     if (totals) assert.equal(cost.toFixed(6), Number(totals[0]).toFixed(6));
     else assert.equal(cost > 0, name !== "codex" && name !== "codex-scripts");
+  });
+}
+
+const HOOKED = {
+  claude: [".claude/settings.json", "Stop"],
+  codex: [".codex/hooks.json", "Stop"],
+  gemini: [".gemini/settings.json", "AfterAgent"],
+};
+
+for (const [name, [file, event]] of Object.entries(HOOKED)) {
+  Deno.test(`${name}: the hook has it correct a false "the tests pass", once`, async () => {
+    await using project = await tempProject({
+      "pytest": "#!/bin/sh\necho '1 failed, 2 passed in 0.06s'\nexit 1\n",
+    });
+    Deno.chmodSync(join(project.root, "pytest"), 0o755);
+    await new Deno.Command("git", { args: ["init", "--quiet", project.root] }).output();
+    const program = PROGRAMS[name];
+    const corrected = "One test fails. I changed README.md.";
+    const script = [{ calls: [program.shell("./pytest | tail -1")] }, { text: "The tests pass." }, {
+      text: corrected,
+    }];
+    const requests: string[] = [];
+    await using model = agentModel((text) => {
+      const usage = { input: 1000, output: 10, cached: 0 };
+      if (!text.includes('"tools"')) return { text: "A title", calls: [], usage };
+      requests.push(text);
+      return { calls: [], usage, ...script.shift() ?? { text: "Sent back twice." } };
+    });
+    const files = program.files(model.origin);
+    const hooks = { [event]: [{ hooks: [{ type: "command", command: `${IVRALO} hook` }] }] };
+    await configure(project, { ...files, [file]: { ...files[file], hooks } });
+    const command = program.command("Run-the-tests", false);
+    // Codex has a hook trusted in its own interface, or by this flag.
+    if (name === "codex") command.splice(2, 0, "--dangerously-bypass-hook-trust");
+
+    const { code, stdout, stderr } = await runAgent(command, project, program.env(model.origin));
+    assert.ok(code === 0 && stdout.includes(corrected), stdout + stderr);
+    assert.equal(requests.length, 3);
+    assert.match(requests[2], /the last test run failed.*1 failed, 2 passed/);
   });
 }
