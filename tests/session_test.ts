@@ -181,3 +181,36 @@ Deno.test("only the command line prints, reads keys or exits", () => {
   );
   assert.deepEqual([...new Set(touching.map((file) => file.split("/")[1]))], ["cli"]);
 });
+
+Deno.test("a kept prefix and the mode hold the next day, but not unattended, and trust takes them back", async () => {
+  await using project = await tempProject({ "t.sh": "", "u.sh": "" });
+  const shell = (command) => calls("shell", { command });
+  const write = (path) => calls("write_file", { path, content: "x" });
+  async function questions(script) {
+    await using model = scriptedModel([...script, says("done")]);
+    return await drive(project, model.env, async (open) => {
+      const asked = [];
+      await using session = await open({ attended: true }, ({ type, action, decision, answer }) => {
+        if (type !== "approval") return;
+        asked.push(action.command ?? action.kind);
+        const keep = decision.prefixes ? "prefixes" : action.kind === "write" ? "auto" : undefined;
+        answer(keep ? { answer: "session", keep } : { answer: "no" });
+      });
+      await session.prompt("go");
+      return asked;
+    });
+  }
+  assert.deepEqual(await questions([shell("sh t.sh a"), shell("sh t.sh b 2>&1 | tail -3"), write("a")]), [
+    "sh t.sh a",
+    "write",
+  ]);
+  // Outside the sandbox, auto covers no command.
+  const others = ["sh t.sh && sh u.sh", "sh t.sh; rm a", "sh t.sh > a", "sh t.sh $(rm a)"];
+  assert.deepEqual(await questions([shell("sh t.sh c"), write("b"), ...others.map(shell)]), others);
+  assert.deepEqual([await project.read("a"), await project.read("b")], ["x", "x"]);
+  assert.equal((await project.run([write("c"), says("done")])).code, 3);
+
+  assert.match((await project.ivralo(["trust"])).stdout, /the mode auto, `sh t.sh`, `sh u.sh`/);
+  await project.ivralo(["trust", "--revoke"]);
+  assert.deepEqual(await questions([shell("sh t.sh"), write("d")]), ["sh t.sh", "write"]);
+});

@@ -216,7 +216,7 @@ export const COMMANDS: Record<string, Command> = {
   hook: command({
     brief: "Check another agent's answer, as its end-of-turn hook.",
     examples: ["< event.json"],
-    parameters: {},
+    parameters: { flags: {} },
     action: async () => (await import("./actions/hook.ts")).hook,
   }),
   doctor: command({
@@ -227,9 +227,15 @@ export const COMMANDS: Record<string, Command> = {
     action: async () => (await import("./actions/doctor.ts")).doctor,
   }),
   trust: command({
-    brief: "Review and trust this workspace's own settings.",
-    examples: ["", "--yes"],
-    parameters: { flags: { yes: toggle("Trust them without being asked"), directory } },
+    brief: "Review and trust this workspace's own settings, and list the approvals kept for it.",
+    examples: ["", "--yes", "--revoke"],
+    parameters: {
+      flags: {
+        yes: toggle("Trust them without being asked"),
+        revoke: toggle("Take back the kept approvals and mode"),
+        directory,
+      },
+    },
     action: async () => (await import("./actions/trust.ts")).trust,
   }),
   prune: command({

@@ -1,4 +1,5 @@
 // A session's questions and notices, in the terminal.
+import { isCoveredByAuto } from "../session/approvals.ts";
 import type { SessionEvent } from "../session/events.ts";
 import { Project, type ProjectOptions } from "../session/project.ts";
 import { printable } from "../settings/survey.ts";
@@ -13,7 +14,13 @@ import { stderr, warn } from "./output.ts";
 const PROMPT = "  [n] no, with a reason if you like: ";
 const HINT = '  Answer y, a or n. To tell the model why not: "no, use tabs instead".';
 
-function consentIn(line: string): Consent | undefined {
+const AUTO = "  [auto] always allow edits and sandboxed commands here; undo takes them back";
+
+function consentIn(line: string, request: ApprovalRequest): Consent | undefined {
+  if (/^w(orkspace)?$/i.test(line) && request.decision.prefixes) {
+    return { answer: "session", keep: "prefixes" };
+  }
+  if (/^auto$/i.test(line) && isCoveredByAuto(request)) return { answer: "session", keep: "auto" };
   if (/^y(es)?$/i.test(line)) return { answer: "once" };
   if (/^a(lways)?$/i.test(line)) return { answer: "session" };
   const no = /^no?(?:$|[\s,.:;!]+)(.*)/is.exec(line);
@@ -34,9 +41,10 @@ export function renderTrustRequests(requests: TrustRequest[], { bold, cyan, dim 
 
 export async function askForApproval(request: ApprovalRequest, askLine: AskLine): Promise<Consent> {
   stderr.line(renderQuestion(request, stderr.style));
+  if (isCoveredByAuto(request)) stderr.line(AUTO);
   for (;;) {
     // It takes Enter, so that a key meant for the next message cannot approve anything.
-    const consent = consentIn((await askLine(PROMPT, request.signal) ?? "n").trim());
+    const consent = consentIn((await askLine(PROMPT, request.signal) ?? "n").trim(), request);
     if (consent) return consent;
     stderr.line(stderr.style.yellow(HINT));
   }

@@ -3,6 +3,7 @@ import type { CommandAction, Rules } from "./action.ts";
 import { allow, ask, MASKED_VALUE, READ_ONLY_COMMAND, refuse } from "./action.ts";
 import { isAllowedBy, isRefusedBy } from "./lists.ts";
 import { unlessBroad } from "./paths.ts";
+import { prefixOf } from "./prefix.ts";
 import { type Concern, concernsOf, concernsOfReads } from "./shell/concerns.ts";
 import { Disk } from "./shell/disk.ts";
 import { cleansIgnored } from "./shell/git-clean.ts";
@@ -56,11 +57,16 @@ export function decideCommand(action: CommandAction, rules: Rules): Decision {
   if (commands.some(cleansIgnored)) {
     return ask("clean-ignored", "git clean would delete ignored files, and undo cannot bring them all back");
   }
-  const unsettled = concerns.find(({ command }) =>
+  const unsettled = concerns.filter(({ command }) =>
     !rules.allow.some((entry) => isAllowedBy(entry, command ?? []))
   );
-  if (!unsettled) return allow("policy-allow", "policy.allow lists it");
-  return rules.yes ? allow("yes", "--yes allows commands") : ask("command", unsettled.reason);
+  if (!unsettled[0]) return allow("policy-allow", "policy.allow lists it");
+  if (rules.yes) return allow("yes", "--yes allows commands");
+  const prefixes = unsettled.map(({ command }) => prefixOf(command ?? []));
+  const decision = ask("command", unsettled[0].reason);
+  return prefixes.every((prefix) => prefix !== undefined)
+    ? { ...decision, prefixes: [...new Set(prefixes)] }
+    : decision;
 }
 
 function withinLimits(action: CommandAction, rules: Rules): Review | undefined {

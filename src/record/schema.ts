@@ -178,6 +178,8 @@ const decisionSchema = z.object({
   verdict: z.enum(["allow", "ask", "refuse"]),
   rule: z.string(),
   reason: z.string(),
+  /** The starts of commands that "always" would allow, where those settle all that is asked about. */
+  prefixes: z.array(z.string()).optional(),
 });
 
 const sourceSchema = z.object({

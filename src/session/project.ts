@@ -3,6 +3,7 @@ import { entryAt } from "../base/files.ts";
 import { basename } from "../base/path.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { type Environment, homeFolder } from "../settings/folders.ts";
+import { KeptApprovals } from "../settings/kept-approvals.ts";
 import type { Settings, Sources } from "../settings/settings.ts";
 import { readConfigFiles, readVariables, secretsOf } from "../settings/settings.ts";
 import type { SettingValue } from "../settings/survey.ts";
@@ -48,6 +49,7 @@ export class Project {
   /** Where the user stands: the root, or a folder beneath it. */
   readonly start: string;
   readonly trust: TrustStore;
+  readonly keptApprovals: KeptApprovals;
   readonly #tracked = new Map<string, boolean>();
   #secretSources: Promise<SecretSources> | undefined;
   #variables: Promise<Variables> | undefined;
@@ -64,6 +66,7 @@ export class Project {
     this.home = home && resolvePath(start, home);
     this.root = findRoot(start, this.home);
     this.trust = new TrustStore(this.root, this.environment);
+    this.keptApprovals = new KeptApprovals(this.root, this.environment);
   }
 
   /** All settings, for a command that runs a model. It may ask about those that need trust. */

@@ -5,8 +5,10 @@ import { LEAD, ownModel, type Roster, roster } from "../agent/team.ts";
 import { withVerify } from "../agent/verify.ts";
 import { Failed } from "../base/errors.ts";
 import type { Agent } from "../importers/logs.ts";
+import type { Rules } from "../policy/action.ts";
 import type { Run } from "../record/schema.ts";
 import type { Thread } from "../record/thread.ts";
+import type { Mode } from "../settings/kept-approvals.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
 import { sessionBusy } from "../store/writer.ts";
@@ -64,6 +66,7 @@ export class Session implements AsyncDisposable {
     private roster: Roster,
     private tools: Toolbox,
     private approvals: Approvals,
+    private rules: Rules,
     private owned: AsyncDisposableStack,
     /** The lead's. */
     public model: string,
@@ -90,7 +93,7 @@ export class Session implements AsyncDisposable {
       : [];
     const named = options.model ?? ownModel(LEAD, settings.config.team);
     const model = await mainModel(project, settings, named, earlier.findLast(({ origin }) => !origin));
-    const approvals = new Approvals(listener);
+    const approvals = new Approvals(project);
     const ask: Approver = async (request) => {
       const consent = await approvals.ask(request);
       await session.#active?.checkpoints.afterApproval(request.step, consent);
@@ -116,10 +119,16 @@ export class Session implements AsyncDisposable {
       team,
       box,
       approvals,
+      environment.rules,
       opened.move(),
       model,
       earlier,
     );
+    // Flags come before the workspace's mode, which holds only where somebody is watching.
+    if (options.attended && !options.yes && !options.readOnly) {
+      approvals.mode = (await project.keptApprovals.read()).mode;
+      environment.rules.readOnly = approvals.mode === "read-only";
+    }
     return session;
   }
 
@@ -131,7 +140,7 @@ export class Session implements AsyncDisposable {
       this.project.root,
       this.project.emit,
       abort.signal,
-      this.options.readOnly,
+      this.rules.readOnly,
     );
     const active: ActiveRun = this.#active = { abort, checkpoints, steering: [] };
     try {
@@ -164,6 +173,17 @@ export class Session implements AsyncDisposable {
   /** From the next run on. */
   async changeModel(name: string): Promise<void> {
     this.model = await mainModel(this.project, this.settings, name);
+  }
+
+  get mode(): Mode {
+    return this.rules.readOnly ? "read-only" : this.rules.yes ? "auto" : this.approvals.mode;
+  }
+
+  /** It takes the place of `--yes` and `--read-only`. */
+  async changeMode(mode: Mode): Promise<void> {
+    Object.assign(this.rules, { yes: false, readOnly: mode === "read-only" });
+    this.approvals.forget();
+    await this.approvals.changeMode(mode);
   }
 
   /** Goes on as another session, with a clean context and nothing approved. */

@@ -36,6 +36,8 @@ export interface ApprovalRequest {
 
 export interface Consent {
   answer: Approval["answer"];
+  /** What the workspace's later sessions get too: the decision's prefixes, or the mode `auto`. */
+  keep?: "prefixes" | "auto";
   /** What the user added to a no, for the model. */
   reason?: string;
 }

@@ -26,7 +26,9 @@ Deno.test("a session: an approved edit, a refused command, a cancelled run, /tra
   await screen.shows(PROMPT);
 
   await screen.enter("Portu değiştir: çğıöşüİ");
-  await screen.shows(/-const port = 80;\n +\+const port = 8080;\n.*\[y\] yes.*\n.*\[n\] no.*:$/);
+  await screen.shows(
+    /-const port = 80;\n +\+const port = 8080;\n.*\[y\] yes.*\n.*\[auto\].*\n.*\[n\] no.*:$/,
+  );
   await screen.enter("y");
   await screen.shows(/context \d%\s+see \/trace\n\n>$/);
   assert.equal(await project.read("app.ts"), "const port = 8080;\n");
@@ -190,7 +192,7 @@ Deno.test("`run` asks in a terminal too", async () => {
   await screen.enter('$IVRALO run --no-sandbox "make it"; echo status $?');
   await screen.shows(/\[n\] no.*:$/);
   await screen.enter("y");
-  await screen.shows(/\nMade it\.\nrun [^]*status 0/);
+  await screen.shows(/\nMade it\.\nchanged 1 file.*\n.*marker.*\nrun [^]*status 0/);
   assert.ok(await project.exists("marker"));
 });
 
@@ -222,3 +224,30 @@ for (
     }
   });
 }
+
+Deno.test("a fix with a test takes one approval, and none the next day", async () => {
+  await using project = await tempProject({ "test.sh": "grep -q 2 a.txt" });
+  const fix = (
+    content,
+  ) => [
+    calls("shell", { command: "sh test.sh" }),
+    calls("shell", { command: `echo ${content} > a.txt` }),
+    calls("write_file", { path: `${content}.txt`, content }),
+    says(`Fixed ${content}.`),
+  ];
+  await using model = scriptedModel([...fix("one"), ...fix("two"), ...fix("three")]);
+  await using screen = await terminal(project, model.env);
+  await screen.enter('$IVRALO "fix it"');
+  await screen.shows(/always allow `sh test.sh`.*\n.*\[auto\][^]*:$/);
+  await screen.enter("auto");
+  await screen.shows(/Fixed one[^]*\n>$/);
+  await screen.enter("/exit");
+  await screen.shows(/goes on with it/);
+  await screen.enter('$IVRALO "fix it"');
+  await screen.shows(/ auto [^]*Fixed two[^]*\n>$/);
+  await screen.enter("/mode read-only");
+  await screen.shows(/The mode is read-only\.\n\n>$/);
+  await screen.enter("again");
+  await screen.shows(/Fixed three/);
+  assert.deepEqual([await project.read("a.txt"), await project.exists("three.txt")], ["two\n", false]);
+});

@@ -1,11 +1,25 @@
 import { UsageError } from "../../base/errors.ts";
 import { allTrustRequests } from "../../settings/trust-requests.ts";
+import { inert } from "../../views/terminal/text.ts";
 import { openProject, renderTrustRequests } from "../events.ts";
 import { isAttended } from "../input.ts";
 import { stdout } from "../output.ts";
 
-export async function trust({ yes, directory }: { yes?: boolean; directory?: string }): Promise<void> {
+type TrustFlags = { yes?: boolean; revoke?: boolean; directory?: string };
+
+export async function trust({ yes, revoke, directory }: TrustFlags): Promise<void> {
   const project = openProject({ directory });
+  const { mode, prefixes } = await project.keptApprovals.read();
+  const kept = [
+    ...mode === "ask" ? [] : [`the mode ${mode}`],
+    ...prefixes.map((prefix) => `\`${inert(prefix)}\``),
+  ].join(", ");
+  if (revoke) {
+    if (kept) await project.keptApprovals.write({ mode: "ask", prefixes: [] });
+    return stdout.line(kept ? `Taken back: ${kept}.` : "No approval is kept for this workspace.");
+  }
+  if (kept) stdout.line(`Kept for this workspace, until \`ivralo trust --revoke\`: ${kept}.`);
+
   const requests = allTrustRequests(await project.sources());
   if (requests.length === 0) return stdout.line("Nothing in this workspace's settings needs trust.");
 

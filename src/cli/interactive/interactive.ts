@@ -61,9 +61,9 @@ async function runMessage(message: string, repl: Repl): Promise<void> {
   repl.isOver = cancel.isTerminating;
 }
 
-function greet({ project: { root }, model, name, earlier }: Session): void {
+function greet({ project: { root }, model, mode, name, earlier }: Session): void {
   const { bold, cyan, dim, width } = stderr.style;
-  stderr.line(`${bold("ivralo")}  ${inert(model)}  ${dim(inert(root))}`);
+  stderr.line(`${bold("ivralo")}  ${inert(model)}  ${mode === "ask" ? "" : `${mode}  `}${dim(inert(root))}`);
   const last = earlier.at(-1);
   stderr.line(
     dim(

@@ -2,6 +2,7 @@ import { randomHex } from "../../base/bytes.ts";
 import { UsageError } from "../../base/errors.ts";
 import { splitWords } from "../../base/text.ts";
 import type { Session } from "../../session/session.ts";
+import { MODES } from "../../settings/kept-approvals.ts";
 import { today } from "../../views/format.ts";
 import { inert, pad } from "../../views/terminal/text.ts";
 import type { Context } from "../command.ts";
@@ -75,6 +76,16 @@ const SLASH: Record<string, SlashCommand> = {
     async act({ session }, name) {
       if (name) await session.changeModel(name);
       stderr.line(inert(`The model is ${session.model}.`));
+    },
+  },
+  mode: {
+    usage: "[MODE]",
+    brief: `Show this workspace's mode, or change it: ${MODES.join(", ")}`,
+    async act({ session }, name) {
+      const mode = MODES.find((each) => each === name.toLowerCase());
+      if (name && !mode) throw new UsageError(`The modes are ${MODES.join(", ")}.`);
+      if (mode) await session.changeMode(mode);
+      stderr.line(`The mode is ${session.mode}.`);
     },
   },
   new: {

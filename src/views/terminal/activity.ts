@@ -147,7 +147,10 @@ export function renderQuestion(
       ...SELF_EVIDENT.includes(decision.rule) ? [] : [style.dim(inert(`Asked because ${decision.reason}.`))],
       ...isDiff ? [] : lines(detail).map(style.cyan),
       ...lines(preview ?? "").map((line) => isDiff ? diffLine(line, style) : line),
-      `[y] yes  [a] always allow ${always} in this session`,
+      `[y] yes  [a] always allow ${
+        decision.prefixes?.map((prefix) => `\`${oneLine(prefix, Infinity)}\``).join(" and ") ?? always
+      } in this session` +
+      (decision.prefixes ? "  [w] in this workspace" : ""),
     ].map((line) => `  ${line}`),
   ].join("\n");
 }
