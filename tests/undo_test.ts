@@ -268,3 +268,12 @@ for (const [name, setup] of Object.entries(SETUPS)) {
     }
   });
 }
+
+Deno.test("a secret stays one after a run has deleted its file", async () => {
+  await using project = await tempProject({ ".env.local": "DB_PASSWORD=correct-horse-77\n" });
+  await project.write("../move.sh", "mv .env.local backup.txt");
+  await project.run([shell("sh ../move.sh"), says("done")], ["--yes"]);
+  assert.match((await project.ivralo(["changes"])).stdout, /\+DB_PASSWORD=\[masked secret\]/);
+  const { toolResults } = await project.run([calls("read_file", { path: "backup.txt" }), says("done")]);
+  assert.match(JSON.stringify(toolResults()), /DB_PASSWORD=\[masked secret\]/);
+});

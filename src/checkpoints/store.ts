@@ -196,6 +196,12 @@ export class Store implements Disposable {
     return this.all("select * from changes where run = ? and before != after order by path, seq", run);
   }
 
+  /** The contents that any run has changed or deleted. */
+  replacedFiles(): { path: string; hash: string }[] {
+    return this.all<Transition>("select distinct path, before from changes where before like 'file:%'")
+      .flatMap(({ path, before }) => hashesIn(before).map((hash) => ({ path, hash })));
+  }
+
   latestRunWithChanges(): string | undefined {
     return this.get<{ id: string }>(
       "select id from changes join runs on id = run where workspace = ? and before != after order by seq desc limit 1",

@@ -1,5 +1,7 @@
 // Checkpoints around a run's calls. Their code is loaded, and their store opened, by the first that needs them.
 import { attempt, CANCELLED, Failed, type Failure, failureOf, isPermitted } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { basename, join } from "../base/path.ts";
 import { yieldPeriodically } from "../base/time.ts";
 import type { Checkpoint } from "../checkpoints/checkpoint.ts";
 import type { Scanner } from "../checkpoints/scanner.ts";
@@ -7,6 +9,7 @@ import type { Store } from "../checkpoints/store.ts";
 import { READ_ONLY_COMMAND } from "../policy/action.ts";
 import { passedOn } from "../record/recorder.ts";
 import type { Change, Run, ToolStep } from "../record/schema.ts";
+import { mayHoldSecrets } from "../tools/secrets/values.ts";
 import { type Consent, failedCall, type Toolbox } from "../tools/toolbox.ts";
 import { plural, shortId } from "../views/format.ts";
 import { locate, privateFolder, workspacePath } from "../workspace/paths.ts";
@@ -197,4 +200,16 @@ export async function undoNote(root: string, earlier: Run[]): Promise<string | u
     return `${what}: ${files.join(", ")}. Read a file again before you rely on it.`;
   });
   return notes.join("\n") || undefined;
+}
+
+/** The secret files that runs have changed or deleted, as they were. Their values may live on in a copy. */
+export async function formerSecretFiles(root: string): Promise<{ name: string; text: string }[]> {
+  if (!attempt(() => entryAt(join(privateFolder(root), "checkpoints")))) return [];
+  using store = await (await load()).Store.existing(root).catch(() => undefined);
+  const files = [];
+  for (const { path, hash } of store?.replacedFiles() ?? []) {
+    const bytes = mayHoldSecrets(basename(path)) && await store?.content(hash).catch(() => undefined);
+    if (bytes) files.push({ name: basename(path), text: new TextDecoder().decode(bytes) });
+  }
+  return files;
 }

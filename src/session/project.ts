@@ -14,6 +14,7 @@ import { environmentLayer, Variables } from "../settings/variables.ts";
 import { SecretSources } from "../tools/secrets/sources.ts";
 import { findRepository, isTracked } from "../workspace/git.ts";
 import { findRoot, resolvePath } from "../workspace/paths.ts";
+import { formerSecretFiles } from "./checkpoints.ts";
 import type { SessionListener } from "./events.ts";
 
 export interface ProjectOptions {
@@ -126,7 +127,10 @@ export class Project {
   }
 
   secretSources(): Promise<SecretSources> {
-    return this.#secretSources ??= SecretSources.open(this);
+    return this.#secretSources ??= SecretSources.open(this).then(async (sources) => {
+      for (const { name, text } of await formerSecretFiles(this.root)) sources.learn(name, text);
+      return sources;
+    });
   }
 
   /** Every file as it is written. A mistake in one throws. */

@@ -12,11 +12,13 @@ import { shortId } from "../../views/format.ts";
 import { changesJson, jsonText } from "../../views/json.ts";
 import { changeLine } from "../../views/terminal/changes.ts";
 import { diffLine } from "../../views/terminal/style.ts";
-import { lines } from "../../views/terminal/text.ts";
+import { lines, oneLine } from "../../views/terminal/text.ts";
 import { unifiedDiff } from "../../workspace/splice.ts";
 import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
+
+const MAX_LEFT_OUT_SHOWN = 8;
 
 export async function changes(flags: CommonFlags, reference?: string): Promise<void> {
   const project = openProject(flags);
@@ -30,7 +32,13 @@ export async function changes(flags: CommonFlags, reference?: string): Promise<v
 
   const name = `Run ${shortId(run.id)}`;
   if (!files) return stdout.line(`${name} has no checkpoint here, so what it changed is not known.`);
-  if (files.length === 0) return stdout.line(`${name} changed no files.`);
+  const unwatched = saved?.leftOut.slice(0, MAX_LEFT_OUT_SHOWN).map((path) => oneLine(path, Infinity));
+  if (unwatched?.length) {
+    stderr.line(stderr.style.dim(`Not looked at, being ignored or too large: ${unwatched.join(", ")}`));
+  }
+  if (files.length === 0) {
+    return stdout.line(`${name} changed no files${unwatched?.length ? " that are saved" : ""}.`);
+  }
   const { style } = stdout;
   if (!store || !transitions) {
     for (const change of files) stdout.line(changeLine(change, style));

@@ -3,6 +3,7 @@ import { changesOf } from "../../checkpoints/changes.ts";
 import { Checkpoint } from "../../checkpoints/checkpoint.ts";
 import { Store } from "../../checkpoints/store.ts";
 import { applyUndo, planUndo } from "../../checkpoints/undo.ts";
+import { commandOf } from "../../record/call.ts";
 import type { Run } from "../../record/schema.ts";
 import { withRun } from "../../session/find-run.ts";
 import { plural, shortId } from "../../views/format.ts";
@@ -28,6 +29,11 @@ export async function undo(
   const shown = await planUndo(store, saved);
   stdout.line(renderUndoPlan(shown, stdout.style));
   if (shown.restores.length === 0) return;
+  if (!saved.isUndone && run.steps.some((step) => step.kind === "tool" && commandOf(step))) {
+    stdout.line(
+      stdout.style.dim("\nA file that you saved while one of its commands ran counts as that command's."),
+    );
+  }
   if (!flags.yes && !isAttended()) {
     throw new UsageError("Nothing was changed, as there is no terminal to ask in. Add --yes to go ahead.");
   }
@@ -45,7 +51,11 @@ export async function undo(
     throw new Failed("UNAVAILABLE", `${failed} could not be put back. \`ivralo undo ${id}\` tries again.`);
   }
   const files = plural(changesOf(shown.restores).length, "file");
-  stdout.line(`\nPut back ${files}. To take this back, run \`ivralo undo ${id}\` again.`);
+  stdout.line(
+    `\n${
+      saved.isUndone ? "Redid" : "Undid"
+    } the changes to ${files}. To take this back, run \`ivralo undo ${id}\` again.`,
+  );
 }
 
 function nothingSaved(run: Run, store: Store | undefined): void {

@@ -83,6 +83,11 @@ export class SecretSources {
     };
   }
 
+  /** A secret file as it once was. */
+  learn(name: string, text: string): void {
+    this.#add(secretsInFile(name, text));
+  }
+
   /** A private key may be in a file of any name, of which a call shows only a part. */
   lookInto(paths: string[]): void {
     const { root } = this.workspace;
@@ -111,9 +116,7 @@ export class SecretSources {
     this.#history ??= new GitHistory(this.workspace.root, this.workspace.environment);
     this.#refresh();
     for (const repository of this.#repositories) {
-      for (const { name, text } of await this.#history.newFiles(repository, command)) {
-        this.#add(secretsInFile(name, text));
-      }
+      for (const { name, text } of await this.#history.newFiles(repository, command)) this.learn(name, text);
     }
   }
 
