@@ -53,6 +53,8 @@ Deno.test("the network, a missing sandbox, --read-only and a broad workspace eac
     ["npm install", { yes: true, network: true, allowShellNet: true }, "allow yes"],
     ["npm test", { ...LISTS, yes: true, confinement: "missing" }, "ask no-sandbox"],
     ["cat README.md", { confinement: "missing" }, "allow read-only-command"],
+    ["python3 --version; which pytest; node -v", {}, "allow read-only-command"],
+    ["python3 -V x.py", {}, "ask command"],
     ["git status", { confinement: "missing" }, "ask no-sandbox"],
     ["git status", { confinement: "waived" }, "allow read-only-command"],
     ["npm test", { ...LISTS, yes: true, readOnly: true }, "refuse read-only"],

@@ -59,6 +59,10 @@ const test: Reader = (args) =>
     ? { names: args }
     : undefined;
 
+/** Not for tools such as yarn and cargo, which a project's own files can redirect to another program. */
+const version = (...flags: string[]): Reader => ([flag, ...rest]) =>
+  rest.length === 0 && ["--version", ...flags].includes(flag?.text ?? "") ? {} : undefined;
+
 const checksum = reader("bta:", files);
 
 export const READERS = new Map<string, Reader>(Object.entries({
@@ -128,6 +132,16 @@ export const READERS = new Map<string, Reader>(Object.entries({
   "pwd": reader("LP", nothing),
   "basename": reader("", nothing),
   "dirname": reader("", nothing),
+  "python": version("-V"),
+  "python3": version("-V"),
+  "node": version("-v"),
+  "ruby": version("-v"),
+  "gcc": version(),
+  "make": version("-v"),
+  "strings": reader("an:", files),
+  "df": reader("hk", names),
+  "id": nothing,
+  "nproc": nothing,
   "whoami": nothing,
   "true": nothing,
   "false": nothing,
