@@ -162,6 +162,21 @@ Deno.test("AGENTS.md reaches every member, however it was saved, and no known se
   assert.match((await project.json(["trace"])).prompt, /^about \[masked[^]*piped \[masked/);
 });
 
+Deno.test("instructions are the user's, then the project's from its top down to the current folder", async () => {
+  await using project = await tempProject({
+    "../home/.config/ivralo/AGENTS.md": "rule-own",
+    "AGENTS.md": "rule-top",
+    "CLAUDE.md": "rule-shadowed",
+    "a/CLAUDE.md": "rule-a",
+    "a/b/agents.md": "rule-b",
+    "c/AGENTS.md": "rule-aside",
+  });
+  const { requests } = await project.run([says("ok")], [], { cwd: join(project.root, "a/b") });
+  const { content } = requests[0].body.messages[0];
+  assert.deepEqual(content.match(/rule-\w+/g), ["rule-own", "rule-top", "rule-a", "rule-b"]);
+  assert.match(content, /from a\/CLAUDE\.md:/);
+});
+
 Deno.test("AGENTS.md is cut at its limit, and not followed out of the workspace or to a secret", async () => {
   await using project = await tempProject({ "AGENTS.md": "rule\n".repeat(200_000), ".env": "A=hidden\n" });
   const long = await project.run([says("ok")]);

@@ -1,10 +1,5 @@
 // System messages. They hold no time of day, absolute path or flag: a prompt cache works only while they
 // stay the same.
-import { failureOf } from "../base/errors.ts";
-import { slice } from "../base/text.ts";
-import { decideRead } from "../policy/paths.ts";
-import type { ToolEnvironment } from "../tools/toolbox.ts";
-import { resolvePath } from "../workspace/paths.ts";
 
 /** What sets one member apart from the others. */
 export interface Role {
@@ -60,7 +55,7 @@ export interface Surroundings {
   system: string;
   /** Where the user stands, as a path of the workspace. */
   folder: string;
-  /** The text of AGENTS.md. */
+  /** The AGENTS.md files, each under its name. */
   projectNotes?: string;
 }
 
@@ -70,7 +65,7 @@ export function systemMessage(role: Role, isLead: boolean, surroundings?: Surrou
     role.instructions,
     !isLead && REPORTING,
     GROUND_RULES,
-    projectNotes && `Follow the project's own instructions, from AGENTS.md:\n\n${projectNotes}`,
+    projectNotes,
     // Last, so that a server which caches by prefix keeps all the rest from day to day.
     surroundings && whereAndWhen(surroundings),
   ].filter(Boolean).join("\n\n");
@@ -81,38 +76,4 @@ function whereAndWhen({ date, system, folder }: Surroundings): string {
   if (folder === ".") return start;
   return `${start} The user is in the subfolder ${JSON.stringify(folder)}, so look there first for what ` +
     "they name. Paths and commands still start at the project's root.";
-}
-
-const NAME = "AGENTS.md";
-const MAX_CHARACTERS = 32_000;
-const MAX_BYTES_PER_CHARACTER = 4;
-
-/** The workspace's AGENTS.md as the model may have it. The user hears of whatever is left out. */
-export async function readProjectNotes(
-  { rules, secrets }: ToolEnvironment,
-  notify: (text: string) => void,
-): Promise<string | undefined> {
-  try {
-    const names = [...Deno.readDirSync(rules.root)].map(({ name }) => name);
-    const name = names.filter((each) => each.toLowerCase() === NAME.toLowerCase()).sort()[0];
-    if (!name) return undefined;
-    const path = resolvePath(rules.root, name);
-    const { verdict, reason } = decideRead(path, rules);
-    if (verdict === "refuse") throw new Error(`it is a link, and ${reason}`);
-    if (!Deno.statSync(path).isFile) return undefined;
-
-    const text = secrets.mask(await startOf(path)).replaceAll("\r\n", "\n").trim();
-    if (text.length <= MAX_CHARACTERS) return text;
-    notify(`${name} is long: the model is given its first ${MAX_CHARACTERS} characters.`);
-    return `${slice(text, 0, MAX_CHARACTERS)}\n[${name} goes on: read the rest if you need it.]`;
-  } catch (error) {
-    notify(`${NAME} is not given to the model: ${failureOf(error).message}.`);
-  }
-}
-
-async function startOf(path: string): Promise<string> {
-  using file = Deno.openSync(path);
-  const bytes = new Uint8Array(MAX_CHARACTERS * MAX_BYTES_PER_CHARACTER);
-  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
-  return legacyHookDecode(bytes.subarray(0, file.readSync(bytes) ?? 0));
 }

@@ -1,6 +1,6 @@
-import { readProjectNotes } from "../agent/instructions.ts";
 import { limits } from "../agent/limits.ts";
 import type { Team } from "../agent/loop.ts";
+import { readProjectNotes } from "../agent/project-notes.ts";
 import { LEAD, ownModel, type Roster, roster } from "../agent/team.ts";
 import { withVerify } from "../agent/verify.ts";
 import { Failed } from "../base/errors.ts";
@@ -102,11 +102,12 @@ export class Session implements AsyncDisposable {
     const { tools, environment } = opened.use(
       await openTools(project, options, options.attended ? ask : undefined),
     );
+    const folder = workspacePath(project.root, project.start);
     const team = roster(settings.config, tools, {
       date: today(),
       system: SYSTEM_NAMES[Deno.build.os] ?? Deno.build.os,
-      folder: workspacePath(project.root, project.start),
-      projectNotes: await readProjectNotes(environment, (text) => listener({ type: "notice", text })),
+      folder,
+      projectNotes: await readProjectNotes(environment, folder, (text) => listener({ type: "notice", text })),
     });
     const history = past ?? opened.use(await openHistory(project));
     if (options.from) await (await takeOver()).storeRuns(earlier, history);
