@@ -171,6 +171,7 @@ Deno.test("instructions are the user's, then the project's from its top down to 
     "a/b/agents.md": "rule-b",
     "c/AGENTS.md": "rule-aside",
   });
+  await new Deno.Command("git", { args: ["init", "--quiet", project.root] }).output();
   const { requests } = await project.run([says("ok")], [], { cwd: join(project.root, "a/b") });
   const { content } = requests[0].body.messages[0];
   assert.deepEqual(content.match(/rule-\w+/g), ["rule-own", "rule-top", "rule-a", "rule-b"]);
