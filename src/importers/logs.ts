@@ -28,13 +28,19 @@ export function titleOf(agent: Agent): string {
 
 /**
  * The sessions that were started in a workspace or beneath it, the last used first. A file is opened only when
- * the caller has taken all that are newer. A session may have no runs.
+ * the caller has taken all that are newer. A session may have no runs. With `onError`, an agent whose logs cannot
+ * be listed does not hide the others'.
  */
-export async function findLogs(agents: Agent[], search: Search): Promise<IteratorObject<Log, undefined>> {
+export async function findLogs(
+  agents: Agent[],
+  search: Search,
+  onError?: (error: unknown) => void,
+): Promise<IteratorObject<Log, undefined>> {
   const candidates: Log[] = [];
   for (const agent of agents) {
-    const found = await explained(`${titleOf(agent)}'s logs`, () => IMPORTERS[agent].candidates(search));
-    for (const log of found) candidates.push({ ...log, agent });
+    const found = await explained(`${titleOf(agent)}'s logs`, () => IMPORTERS[agent].candidates(search))
+      .catch(onError);
+    for (const log of found ?? []) candidates.push({ ...log, agent });
   }
   return candidates.sort((a, b) => b.modifiedAt - a.modifiedAt).values().filter((log) => {
     const { belongsTo } = IMPORTERS[log.agent];

@@ -147,11 +147,8 @@ function resultOf(call: Call, step: ToolStep | undefined): CallResult {
   if (step && step.endedAt !== null) {
     return { call, content: contentOf(step.shown, step.images), failed: step.failure !== null, step };
   }
-  return {
-    call,
-    content: contentOf(step ? `${INTERRUPTED.code}: ${INTERRUPTED.message}` : NEVER_RAN),
-    failed: true,
-  };
+  const { code, message } = step?.failure ?? INTERRUPTED;
+  return { call, content: contentOf(step ? `${code}: ${message}` : NEVER_RAN), failed: true };
 }
 
 function contextOf(place: Place): Message[] {

@@ -24,6 +24,7 @@ export type RunSummary = Omit<Run, "steps"> & { totals: Totals };
 
 export interface SessionSummary {
   name: string;
+  origin?: Run["origin"];
   firstRequest: string;
   runs: number;
   cost: Cost;

@@ -6,19 +6,25 @@ import type { Run } from "../record/schema.ts";
 import type { RunSummary } from "../record/summary.ts";
 import { type ExportedRuns, type Thread, threadIn } from "../record/thread.ts";
 import { readOptionalText } from "../settings/settings.ts";
-import type { History } from "../store/history.ts";
-import { readHistory } from "./history.ts";
 import { type Project, requireReach } from "./project.ts";
+import { type From, openRuns, type RunSource } from "./run-source.ts";
 
 const MIN_ID_LENGTH = 8;
 const MAX_EXPORT_MIB = 500;
 const EXPORT_START = '{"format":"ivralo"';
 
-export const NO_RUNS =
-  'There are no runs here yet. Start one with `ivralo run "TASK"`, or try `ivralo demo`.';
+/** The flags that say where to look. */
+export interface Scope {
+  session?: string;
+  from?: From;
+}
 
-export function noSuchSession(name: string): UsageError {
-  return new UsageError(`There is no session "${name}". \`ivralo sessions\` lists them.`);
+export function noSuchSession(name: string, from?: From): UsageError {
+  return new UsageError(`There is no session "${name}". \`${command("sessions", from)}\` lists them.`);
+}
+
+function command(name: string, from: From | undefined): string {
+  return `ivralo ${name}${from ? ` --from ${from}` : ""}`;
 }
 
 /** A run that has been found. The runs that it follows are read only if they are asked for. */
@@ -27,64 +33,92 @@ export interface Found {
   thread(): Promise<Thread>;
 }
 
-/** Finds `last`, an id, a JSON export or another agent's log, and keeps history open while `use` has it. */
-export async function withRun<T>(
+/** Finds `last`, an id, a JSON export or another agent's log, and keeps its source open while `use` has it. */
+export async function withAnyRun<T>(
   project: Project,
   reference: string = "last",
-  session: string | undefined,
+  scope: Scope,
   use: (found: Found) => T | Promise<T>,
 ): Promise<T> {
   if (isExportPath(reference)) {
     const thread = threadIn(await readFile(project, reference));
     return use({ run: thread.run, thread: () => Promise.resolve(thread) });
   }
-  await using history = await readHistory(project);
-  if (!history) throw new UsageError(NO_RUNS);
-  const run = await findStored(history, reference, session);
-  return await use({ run, thread: () => history.thread(run) });
+  await using opened = new AsyncDisposableStack();
+  const chosen = opened.use(await openRuns(project, scope.from));
+  const { source, run } = await findRun(project, chosen, reference, scope, opened);
+  return await use({ run, thread: () => source.thread(run) });
+}
+
+/** For a command that needs more of a run than another agent's log holds. */
+export function withRun<T>(
+  project: Project,
+  reference: string | undefined,
+  session: string | undefined,
+  use: (found: Found) => T | Promise<T>,
+): Promise<T> {
+  return withAnyRun(project, reference, { session }, (found) => {
+    const { origin } = found.run;
+    if (!origin) return use(found);
+    throw new UsageError(
+      `That run is from a log of ${origin.agent}'s. A log lacks the system prompt and tools that a replay needs, ` +
+        "and the checkpoints that `changes` and `undo` need. `trace`, `why`, `diff` and `export` can show it.",
+    );
+  });
 }
 
 export function isExportPath(reference: string): boolean {
   return /[./\\]/.test(reference);
 }
 
-async function findStored(history: History, reference: string, session: string | undefined): Promise<Run> {
-  const wanted = reference.trim().toLowerCase();
-  const id = wanted === "last" ? await lastId(history, session) : await idStartingWith(history, wanted);
-  const run = await history.run(id);
-  if (!run) throw new UsageError(`Run ${id} has just been pruned.`);
-  return run;
-}
-
 /** Undefined where nothing has run at all. A session that was named must exist. */
-export async function lastRun(
-  history: History | undefined,
-  session?: string,
-): Promise<RunSummary | undefined> {
-  const [last] = await history?.runs({ session, limit: 1 }) ?? [];
-  if (!last && session !== undefined) throw noSuchSession(session);
+export async function lastRun(source: RunSource, { session, from }: Scope): Promise<RunSummary | undefined> {
+  const last = await source.last(session);
+  if (!last && session !== undefined) throw noSuchSession(session, from);
   return last;
 }
 
-async function lastId(history: History, session: string | undefined): Promise<string> {
-  const last = await lastRun(history, session);
-  if (!last) throw new UsageError(NO_RUNS);
-  return last.id;
+/** An id is looked for beyond `chosen` too, and the source that this opens goes into `opened`. */
+async function findRun(
+  project: Project,
+  chosen: RunSource,
+  reference: string,
+  scope: Scope,
+  opened: AsyncDisposableStack,
+): Promise<{ source: RunSource; run: Run }> {
+  const { from } = scope;
+  const wanted = reference.trim().toLowerCase();
+  let source = chosen;
+  let id = wanted === "last"
+    ? (await lastRun(source, scope))?.id
+    : await idStartingWith(source, wanted, from);
+  if (!id && wanted !== "last") {
+    source = opened.use(await openRuns(project, from ? undefined : "all"));
+    id = await idStartingWith(source, wanted, from);
+  }
+  if (!id) {
+    throw new UsageError(
+      await chosen.last()
+        ? `No run's id begins with ${wanted}. \`${command("runs --all", from)}\` lists them.`
+        : await chosen.explainEmpty(),
+    );
+  }
+  const run = await source.run(id);
+  if (!run) throw new UsageError(`Run ${id} has just been pruned.`);
+  return { source, run };
 }
 
-async function idStartingWith(history: History, prefix: string): Promise<string> {
+async function idStartingWith(source: RunSource, prefix: string, from?: From): Promise<string | undefined> {
+  const list = `\`${command("runs", from)}\``;
   if (!/^[0-9a-f]{1,32}$/.test(prefix)) {
-    throw new UsageError(
-      `"${prefix}" is not \`last\`, a run's id or a JSON export. \`ivralo runs\` lists the ids.`,
-    );
+    throw new UsageError(`"${prefix}" is not \`last\`, a run's id or a JSON export. ${list} lists the ids.`);
   }
   if (prefix.length < MIN_ID_LENGTH) {
     throw new UsageError(
-      `"${prefix}" is too short: give at least ${MIN_ID_LENGTH} characters of the id, as \`ivralo runs\` lists it.`,
+      `"${prefix}" is too short: give at least ${MIN_ID_LENGTH} characters of the id, as ${list} lists it.`,
     );
   }
-  const [id, ...others] = await history.idsStartingWith(prefix);
-  if (!id) throw new UsageError(`No run's id begins with ${prefix}. \`ivralo runs --all\` lists them.`);
+  const [id, ...others] = await source.idsStartingWith(prefix);
   if (others.length > 0) {
     throw new UsageError(`${prefix} is ambiguous: give more of one of ${[id, ...others].join(", ")}.`);
   }
@@ -136,20 +170,24 @@ async function readExport(path: string): Promise<ExportedRuns> {
 export async function findConversation(
   project: Project,
   target: string,
-  { session, onlyRun }: { session?: string; onlyRun?: boolean },
+  { session, from, onlyRun }: Scope & { onlyRun?: boolean },
 ): Promise<ExportedRuns> {
-  await using history = await readHistory(project);
+  await using opened = new AsyncDisposableStack();
+  const chosen = opened.use(await openRuns(project, from));
   const name = target.trim().normalize();
   const isLast = name.toLowerCase() === "last";
-  const isSession = !isLast && (await history?.runs({ session: name, limit: 1 }))?.length;
+  const isSession = !isLast && await chosen.last(name);
   if (!isSession && isExportPath(target)) {
     const file = await readFile(project, target);
     return onlyRun ? alone(threadIn(file)) : file;
   }
-  if (!history) throw new UsageError(NO_RUNS);
-  if (!isSession && !isLast && !/^[0-9a-f]+$/i.test(name)) throw noSuchSession(name);
-  const run = await (isSession ? findStored(history, "last", name) : findStored(history, name, session));
-  return onlyRun ? alone(await history.thread(run)) : { run, runs: await sessionOf(history, run) };
+  if (!isSession && !isLast && !/^[0-9a-f]+$/i.test(name)) {
+    throw await chosen.last() ? noSuchSession(name, from) : new UsageError(await chosen.explainEmpty());
+  }
+  const { source, run } = isSession
+    ? await findRun(project, chosen, "last", { session: name, from }, opened)
+    : await findRun(project, chosen, name, { session, from }, opened);
+  return onlyRun ? alone(await source.thread(run)) : { run, runs: await sessionOf(source, run) };
 }
 
 function alone({ run, earlier }: Thread): ExportedRuns {
@@ -157,16 +195,15 @@ function alone({ run, earlier }: Thread): ExportedRuns {
 }
 
 /** The runs of a run's session and all that they follow, each after the one that it follows. */
-async function sessionOf(history: History, run: Run): Promise<Run[]> {
-  const listed = (await history.runs({ session: run.session })).map(({ id }) => id).reverse();
+async function sessionOf(source: RunSource, run: Run): Promise<Run[]> {
+  const listed = (await source.runs({ session: run.session })).map(({ id }) => id).reverse();
   // In a shared history, a teammate's session may have the name of one of the user's own.
   const ids = listed.includes(run.id) ? listed : [run.id];
-  const texts = new Map<string, string>();
   const runs = new Map<string, Run>();
   for (const newest of ids) {
     const chain: Run[] = [];
     for (let id: string | null = newest; id && !runs.has(id); id = chain[0]?.follows ?? null) {
-      const link = id === run.id ? run : await history.run(id, texts);
+      const link = id === run.id ? run : await source.run(id);
       if (!link) break;
       chain.unshift(link);
     }

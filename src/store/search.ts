@@ -11,7 +11,7 @@ const RUNS_AT_ONCE = 50;
 const BEFORE_MATCH = 40;
 const MAX_EXCERPT_LENGTH = 300;
 
-interface RunSearch {
+export interface RunSearch {
   query: Query;
   session: string | undefined;
   limit: number;
@@ -19,7 +19,7 @@ interface RunSearch {
 
 type Row = { seq: number; id: string };
 /** A run, the place of the first of its texts that match, and how many do. */
-type Match = { id: string; first: number; count: number };
+export type Match = { id: string; first: number; count: number };
 
 /** The runs in which one text holds every word of the query, newest first. */
 export function searchRuns(
@@ -41,8 +41,8 @@ export function searchRuns(
     for (const { id, first, count } of rows) {
       // A shared history may have been pruned from another machine.
       const run = await history.run(id);
-      const text = run && runTexts(run)[first];
-      if (text && hits.push({ run, ...bestLine(text, query), others: count - 1 }) === limit) break;
+      const hit = run && hitIn(run, { first, count }, query);
+      if (hit && hits.push(hit) === limit) break;
     }
     return hits;
   });
@@ -80,6 +80,12 @@ async function refresh(db: DatabaseSync, history: History, yieldTurn: Yield): Pr
     runTexts(run).forEach(({ text }, place) => text && addText.run(seq, place, terms(text)));
     return yieldTurn(`indexing history: ${++done} runs so far`);
   });
+}
+
+/** Undefined where the run no longer has that text. */
+export function hitIn(run: Run, { first, count }: Omit<Match, "id">, query: Query): Hit | undefined {
+  const text = runTexts(run)[first];
+  return text && { run, ...bestLine(text, query), others: count - 1 };
 }
 
 /** The part of the line that has the most of the query's words. */
@@ -122,7 +128,7 @@ export interface Hit extends Omit<RunText, "text"> {
 }
 
 /** A text keeps its place in this list while the run goes on. */
-function runTexts(run: Run): RunText[] {
+export function runTexts(run: Run): RunText[] {
   const texts: RunText[] = [
     { part: "prompt", text: run.prompt },
     { part: "answer", text: run.answer ?? "" },

@@ -1,7 +1,7 @@
 import { exportText } from "../../record/export-file.ts";
 import { redactor } from "../../record/redact.ts";
 import { type ExportedRuns, threadIn } from "../../record/thread.ts";
-import { findConversation } from "../../session/find-run.ts";
+import { findConversation, type Scope } from "../../session/find-run.ts";
 import type { Project } from "../../session/project.ts";
 import { plural, shortId } from "../../views/format.ts";
 import { printableJson } from "../../views/json.ts";
@@ -12,12 +12,11 @@ import { writeOut } from "../write-out.ts";
 
 type Format = "html" | "md" | "json";
 
-type ExportFlags = {
+type ExportFlags = Scope & {
   format?: Format;
   onlyRun?: boolean;
   out?: string;
   noRedact?: boolean;
-  session?: string;
   directory?: string;
 };
 

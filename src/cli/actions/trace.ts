@@ -3,7 +3,7 @@ import { Failed, UsageError } from "../../base/errors.ts";
 import { rebuildBody } from "../../record/request.ts";
 import type { Run } from "../../record/schema.ts";
 import { modelSteps, type Thread } from "../../record/thread.ts";
-import { withRun } from "../../session/find-run.ts";
+import { type Scope, withAnyRun } from "../../session/find-run.ts";
 import type { Project } from "../../session/project.ts";
 import { plural } from "../../views/format.ts";
 import { jsonText, printableJson, runJson, stepJson } from "../../views/json.ts";
@@ -14,7 +14,7 @@ import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
 
-type TraceFlags = CommonFlags & {
+type TraceFlags = CommonFlags & Scope & {
   full?: boolean;
   step?: number;
   request?: number | "last";
@@ -29,7 +29,7 @@ export function trace(flags: TraceFlags, reference?: string): Promise<void> {
   const { step, request } = flags;
   checkFlags(flags);
   const project = openProject(flags);
-  return withRun(project, reference, flags.session, async ({ run, thread }) => {
+  return withAnyRun(project, reference, flags, async ({ run, thread }) => {
     if (flags.otel) return (await import("./send-spans.ts")).sendSpans(project, await thread(), flags);
     if (flags.html || flags.out !== undefined) return showPage(project, await thread(), flags);
     if (step !== undefined) return showStep(run, step, flags);
@@ -81,8 +81,10 @@ async function showRequest(thread: Thread, which: number | "last", { raw, json }
     return stdout.line(renderRequest(thread, step, `request ${n} of ${requests.length}`, stdout.style));
   }
   if (!step.request) {
+    const { origin } = thread.run;
+    const cause = origin ? `are not in ${origin.agent}'s log` : "were not recorded";
     throw new UsageError(
-      `The bytes of request ${n} were not recorded. Leave out --raw and --json to see its messages.`,
+      `The bytes of request ${n} ${cause}. Leave out --raw and --json to see its messages.`,
     );
   }
   const { bytes, exact } = await rebuildBody(thread, step.request);

@@ -3,7 +3,7 @@ import { sha256 } from "../../base/bytes.ts";
 import { failureOf, UsageError } from "../../base/errors.ts";
 import { MASK } from "../../base/secrets.ts";
 import type { Run } from "../../record/schema.ts";
-import { isExportPath, withRun } from "../../session/find-run.ts";
+import { isExportPath, type Scope, withAnyRun } from "../../session/find-run.ts";
 import { shortId } from "../../views/format.ts";
 import { jsonText } from "../../views/json.ts";
 import { oneLine } from "../../views/terminal/text.ts";
@@ -15,7 +15,7 @@ import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { EXIT, type ExitStatus, stdout } from "../output.ts";
 
-type WhyFlags = CommonFlags & { run?: string };
+type WhyFlags = CommonFlags & Scope & { run?: string };
 
 const MAX_QUOTE_LENGTH = 80;
 
@@ -24,7 +24,7 @@ export function why(flags: WhyFlags, claim?: string): Promise<ExitStatus> {
     throw new UsageError("The claim is empty. Quote a number or sentence of the answer, or give none.");
   }
   const project = openProject(flags);
-  return withRun(project, flags.run, flags.session, async ({ run, thread }) => {
+  return withAnyRun(project, flags.run, flags, async ({ run, thread }) => {
     if (!run.answer?.trim()) throw noAnswer(run);
     const explained = explain(await thread(), claim);
     if (claim !== undefined && explained.length === 0) throw notInAnswer(run, claim);

@@ -10,13 +10,25 @@ const NARROW = 100;
 
 export function renderRuns(runs: RunSummary[], withSession: boolean, style: Style): string {
   const session = withSession ? ["session"] : [];
-  const header = ["run", "started", ...session, "outcome", "took", "cost", "members", "request"];
+  const agent = agentColumn(runs);
+  const header = [
+    "run",
+    "started",
+    ...agent.header,
+    ...session,
+    "outcome",
+    "took",
+    "cost",
+    "members",
+    "request",
+  ];
   const isNarrow = style.width < NARROW;
   const team = (members: string[]): string =>
     isNarrow && members.length > 1 ? `${members[0]} +${members.length - 1}` : members.join(", ");
   const rows = runs.map(({ totals, ...run }) => [
     shortId(run.id),
     localTime(run.startedAt).slice(isNarrow ? "YYYY-".length : 0),
+    ...agent.cell(run),
     ...withSession ? [run.session] : [],
     run.status,
     duration(totals.durationMs),
@@ -28,14 +40,27 @@ export function renderRuns(runs: RunSummary[], withSession: boolean, style: Styl
 }
 
 export function renderSessions(sessions: SessionSummary[], style: Style): string {
+  const agent = agentColumn(sessions);
   const rows = sessions.map((session) => [
     session.name,
+    ...agent.cell(session),
     String(session.runs),
     cost(session.cost),
     localTime(session.lastUsedAt),
     session.firstRequest,
   ]);
-  return table(["session", "runs", "cost", "last used", "first request"], rows, style);
+  return table(["session", ...agent.header, "runs", "cost", "last used", "first request"], rows, style);
+}
+
+type Made = Pick<RunSummary, "origin">;
+
+/** A column that is there only where some row is another agent's. */
+function agentColumn(rows: Made[]): { header: string[]; cell(row: Made): string[] } {
+  const isNeeded = rows.some(({ origin }) => origin);
+  return {
+    header: isNeeded ? ["agent"] : [],
+    cell: ({ origin }) => isNeeded ? [origin?.agent ?? "ivralo"] : [],
+  };
 }
 
 const GAP = "  ";
@@ -72,6 +97,7 @@ function heading({ run, step, part, others }: Hit, style: Style): string {
   return [
     style.cyan(shortId(run.id)),
     style.dim(localTime(run.startedAt)),
+    ...run.origin ? [oneLine(run.origin.agent, MAX_NAME_WIDTH)] : [],
     `session ${oneLine(run.session, MAX_NAME_WIDTH)}`,
     step ? `step ${step.n}  ${oneLine(step.tool, MAX_NAME_WIDTH)} ${part}` : part,
     ...others > 0 ? [style.dim(`(+${others} more)`)] : [],
