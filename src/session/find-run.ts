@@ -14,10 +14,7 @@ const MAX_EXPORT_MIB = 500;
 const EXPORT_START = '{"format":"ivralo"';
 
 /** The flags that say where to look. */
-export interface Scope {
-  session?: string;
-  from?: From;
-}
+export type Scope = { session?: string; from?: From };
 
 export function noSuchSession(name: string, from?: From): UsageError {
   return new UsageError(`There is no session "${name}". \`${command("sessions", from)}\` lists them.`);

@@ -78,7 +78,8 @@ function modelBlocks(step: ModelStep, isShortened: boolean): Blocks {
   const said = reply?.text.trim() && (step.failure || reply.calls.length > 0)
     ? quoted(reply.text)
     : undefined;
-  const told = note && `**ivralo told ${escaped(member)}:**\n\n${fenced(note)}`;
+  const told = note &&
+    `**${step.request ? "ivralo" : "The agent"} told ${escaped(member)}:**\n\n${fenced(note)}`;
   return [
     isShortened && `---\n\n**The context was shortened at step ${n}**, and ${leftOutWords(step)}.`,
     told,

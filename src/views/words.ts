@@ -130,6 +130,12 @@ export function placeWords({ session, origin, follows, replayOf, branch }: Run):
     .filter((words) => typeof words === "string");
 }
 
+/** Undefined for a run that ivralo made. */
+export function logLacksWords({ origin }: Run): string | undefined {
+  return origin &&
+    `${origin.agent}'s log lacks the bytes that were sent, so its system prompt and tools are not shown.`;
+}
+
 export const VERDICT_WORDS: Record<Verdict, string> = {
   found: "found",
   derived: "derived",

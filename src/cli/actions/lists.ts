@@ -8,7 +8,8 @@ import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
 
-type RunsFlags = CommonFlags & Scope & { limit?: number; all?: boolean; failed?: boolean };
+type RunsFlags = CommonFlags & Scope & { limit?: number; all?: boolean; failed?: boolean; flagged?: boolean };
+type SessionsFlags = Omit<CommonFlags & Scope, "session"> & { limit?: number };
 
 export async function runs(flags: RunsFlags): Promise<void> {
   const { limit = 20, failed, from, session } = flags;
@@ -28,7 +29,7 @@ export async function runs(flags: RunsFlags): Promise<void> {
   }
 }
 
-export async function sessions(flags: CommonFlags & Scope & { limit?: number }): Promise<void> {
+export async function sessions(flags: SessionsFlags): Promise<void> {
   const { limit = 50 } = flags;
   await using source = await openRuns(openProject(flags), flags.from);
   const found = await source.sessions(limit + 1);

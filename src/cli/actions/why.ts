@@ -45,7 +45,9 @@ function noAnswer({ id, status, failure }: Run): UsageError {
     interrupted: "was interrupted",
   }[status];
   return new UsageError(
-    `Run ${shortId(id)} ${cause}, so it has no answer to check. \`ivralo trace\` shows how far it got.`,
+    `Run ${shortId(id)} ${cause}, so it has no answer to check. \`ivralo trace ${
+      shortId(id)
+    }\` shows how far it got.`,
   );
 }
 

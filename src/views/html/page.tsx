@@ -8,7 +8,7 @@ import { costOf } from "../../record/summary.ts";
 import { cost, fineDuration, plural, shortId, utcTime } from "../format.ts";
 import { oneLine } from "../terminal/text.ts";
 import type { Turn } from "../turn.ts";
-import { placeWords } from "../words.ts";
+import { logLacksWords, placeWords } from "../words.ts";
 import { Answer } from "./answer.tsx";
 import { Breakdown, Changes, failureCount, Outcome, Task, titleOf, Totals } from "./overview.tsx";
 import { Problems } from "./problems.tsx";
@@ -121,11 +121,17 @@ function byline(run: Run): string {
 }
 
 function RunSections({ view }: { view: RunView }): JSX.Element {
+  const lacks = logLacksWords(view.run);
   return (
     <>
       <p class="byline">
         <Line text={byline(view.run)} />
       </p>
+      {lacks && (
+        <p class="byline">
+          <Line text={lacks} />
+        </p>
+      )}
       <Task prompt={view.run.prompt} />
       <Totals view={view} />
       <Problems view={view} />

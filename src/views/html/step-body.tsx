@@ -73,7 +73,7 @@ export function ModelBody({ step, added }: { step: ModelStep; added: Added }): J
     <>
       <Failure step={step} />
       <Field label="server said" text={response?.body} />
-      <Field label="ivralo said" text={step.note} />
+      <Field label={request ? "ivralo said" : "the agent said"} text={step.note} />
       <Sent added={added} />
       <Field label="reasoning" text={reply?.reasoning} />
       <Field label={step.failure || reply?.cutOff ? "partial reply" : "reply"} text={reply?.text} />

@@ -5,7 +5,7 @@ import type { ModelStep, Run, SentRequest } from "../../record/schema.ts";
 import { type Totals, totalsOf } from "../../record/summary.ts";
 import { missingRun, type Thread, toolsOf } from "../../record/thread.ts";
 import { cost, duration, failureCounts, plural, shortId, tokens } from "../format.ts";
-import { bytesOf, findingWords, leftOutWords, messageWords, placeWords } from "../words.ts";
+import { bytesOf, findingWords, leftOutWords, logLacksWords, messageWords, placeWords } from "../words.ts";
 import { renderChanges } from "./changes.ts";
 import { renderSteps } from "./steps.ts";
 import { type Style, style } from "./style.ts";
@@ -73,7 +73,7 @@ export function renderRequest(thread: Thread, step: ModelStep, place: string, st
     style.dim(
       request
         ? inert(`POST ${request.url}  ${requestSettings(request)}`)
-        : "The request's bytes were not recorded.",
+        : inert(logLacksWords(thread.run) ?? "The request's bytes were not recorded."),
     ),
     ...lines(leftOutWords(step) ?? "").map(style.yellow),
     ...missing ? [style.yellow(`Run ${shortId(missing)} is not here, so its messages are not shown.`)] : [],
