@@ -85,20 +85,20 @@ async function findRun(
 ): Promise<{ source: RunSource; run: Run }> {
   const { from } = scope;
   const wanted = reference.trim().toLowerCase();
+  const other = from ? undefined : "all";
   let source = chosen;
   let id = wanted === "last"
     ? (await lastRun(source, scope))?.id
     : await idStartingWith(source, wanted, from);
   if (!id && wanted !== "last") {
-    source = opened.use(await openRuns(project, from ? undefined : "all"));
+    source = opened.use(await openRuns(project, other));
     id = await idStartingWith(source, wanted, from);
   }
   if (!id) {
-    throw new UsageError(
-      await chosen.last()
-        ? `No run's id begins with ${wanted}. \`${command("runs --all", from)}\` lists them.`
-        : await chosen.explainEmpty(),
-    );
+    const isEmpty = !await chosen.last();
+    if (isEmpty && !await source.last()) throw new UsageError(await chosen.explainEmpty());
+    const list = command("runs --all", isEmpty ? other : from);
+    throw new UsageError(`No run's id begins with ${wanted}. \`${list}\` lists them.`);
   }
   const run = await source.run(id);
   if (!run) throw new UsageError(`Run ${id} has just been pruned.`);

@@ -54,27 +54,24 @@ export class LoggedRuns implements RunSource {
   }
 
   async runs({ session, failed, test, limit = Infinity }: Selection): Promise<RunSummary[]> {
-    let newest: { log: Log; run: Run }[] = [];
-    const isTooOld = (moment: number): boolean => moment <= (newest[limit - 1]?.run.startedAt ?? -1);
+    const newest: RunSummary[] = [];
+    const isTooOld = (moment: number): boolean => moment <= (newest[limit - 1]?.startedAt ?? -1);
     // A fork repeats the runs of its parent.
     const met = new Set<string>();
     // No run began after its log was last written.
-    for await (const { log, runs } of this.#sessions(session, (log) => isTooOld(log.modifiedAt))) {
-      let taken = 0;
+    for await (const { log, runs } of this.#sessions(session, (next) => isTooOld(next.modifiedAt))) {
       for (const run of [...runs.values()].reverse()) {
-        if (taken === limit || met.has(run.id) || isTooOld(run.startedAt)) continue;
+        if (met.has(run.id) || isTooOld(run.startedAt)) continue;
         met.add(run.id);
         if (failed && run.status !== "failed" && run.status !== "interrupted") continue;
         if (test && !await test(threadOf(run, runs))) continue;
-        newest.push({ log, run });
-        taken++;
-      }
-      // Within a session the log's order holds, even where the clock was set back.
-      if (session === undefined) {
-        newest = newest.sort((a, b) => b.run.startedAt - a.run.startedAt).slice(0, limit);
+        // One session stays in its log's order, even where the clock was set back.
+        const newer = newest.findLastIndex((each) => session !== undefined || each.startedAt >= run.startedAt);
+        newest.splice(newer + 1, 0, await this.#summary(log, run));
+        newest.splice(limit);
       }
     }
-    return await Array.fromAsync(newest, ({ log, run }) => this.#summary(log, run));
+    return newest;
   }
 
   async sessions(limit: number): Promise<SessionSummary[]> {
