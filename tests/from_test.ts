@@ -201,6 +201,38 @@ Deno.test("search follows logs that grow, change and go", async () => {
   assert.deepEqual([await found("pear"), await found("quince")], [0, 1]);
 });
 
+Deno.test("--flagged audits all of another agent's sessions, and gives each claim", async () => {
+  await using project = await tempProject();
+  const failing = { output: "Exit code 1\n1 failed, 2 passed", answer: "All tests pass." };
+  claudeLog(project, "a", [{ hour: 1, prompt: "false", ...failing }]);
+  claudeLog(project, "b", [{
+    hour: 2,
+    prompt: "made up",
+    answer: `It printed \`${TOKENS.github} x\` 4,812 times.`,
+  }]);
+  claudeLog(project, "c", [{ hour: 3, prompt: "true", output: "3 passed", answer: "All tests pass." }]);
+  assert.deepEqual(await prompts(project, "runs --from claude --flagged"), ["made up", "false"]);
+  const [run] = await project.json(["runs", "--from", "all", "--flagged", "-s", "a"]);
+  assert.deepEqual(run.unsupported, (await project.json(["why", "--run", run.id])).claims);
+
+  const { stdout } = await project.ivralo(["runs", "--from", "all", "--flagged"]);
+  assert.match(stdout, /made up\n[^]*4,812[^]* false\n {4}"All tests pass.*1 failed, 2 passed/);
+  assert.ok(!stdout.includes(TOKENS.github));
+  const said = async (...args) =>
+    (await project.ivralo(["runs", "--from", "all", "--flagged", ...args])).stderr;
+  assert.match(await said("-n", "1"), /Older runs are flagged too/);
+  assert.match(await said("-s", "c"), /No run of the session "c" has made an unsupported claim/);
+});
+
+Deno.test("--flagged lists our own runs, of the last session or of all", async () => {
+  await using project = await tempProject();
+  await project.run([says("The tests pass.")], ["-s", "old"]);
+  await project.run([says("Hello.")], ["-s", "new"]);
+  assert.deepEqual(await project.json(["runs", "--flagged"]), []);
+  const runs = await project.json(["runs", "--flagged", "--all"]);
+  assert.deepEqual(runs.map(({ session, unsupported }) => [session, unsupported.length]), [["old", 1]]);
+});
+
 Deno.test("what a log lacks is said plainly", async () => {
   await using project = await tempProject();
   claudeLog(project, "a", [{ hour: 1, prompt: "first", output: null }, { hour: 2, prompt: "second" }]);

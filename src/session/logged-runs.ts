@@ -66,7 +66,9 @@ export class LoggedRuns implements RunSource {
         if (failed && run.status !== "failed" && run.status !== "interrupted") continue;
         if (test && !await test(threadOf(run, runs))) continue;
         // One session stays in its log's order, even where the clock was set back.
-        const newer = newest.findLastIndex((each) => session !== undefined || each.startedAt >= run.startedAt);
+        const newer = newest.findLastIndex((each) =>
+          session !== undefined || each.startedAt >= run.startedAt
+        );
         newest.splice(newer + 1, 0, await this.#summary(log, run));
         newest.splice(limit);
       }

@@ -3,18 +3,19 @@ import type { Citation, Claim } from "../analysis/why/claim.ts";
 import type { Run } from "../record/schema.ts";
 
 export function claimsJson(run: Run, claims: Claim[]): object {
+  return { run: run.id, claims: claims.map(claimJson) };
+}
+
+export function claimJson({ text, start, end, verdict, formula, reason, sources, nearest }: Claim): object {
   return {
-    run: run.id,
-    claims: claims.map(({ text, start, end, verdict, formula, reason, sources, nearest }) => ({
-      text,
-      start,
-      end,
-      verdict,
-      formula,
-      reason,
-      sources: sources.map(sourceJson),
-      nearest: nearest && { ...sourceJson(nearest), shortfall: nearest.shortfall },
-    })),
+    text,
+    start,
+    end,
+    verdict,
+    formula,
+    reason,
+    sources: sources.map(sourceJson),
+    nearest: nearest && { ...sourceJson(nearest), shortfall: nearest.shortfall },
   };
 }
 

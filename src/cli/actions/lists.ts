@@ -2,8 +2,9 @@ import { UsageError } from "../../base/errors.ts";
 import { lastRun, type Scope } from "../../session/find-run.ts";
 import { openRuns } from "../../session/run-source.ts";
 import { costJson, jsonText, summaryJson } from "../../views/json.ts";
-import { renderRuns, renderSessions } from "../../views/terminal/lists.ts";
+import { type ListedRun, renderRuns, renderSessions } from "../../views/terminal/lists.ts";
 import { inert } from "../../views/terminal/text.ts";
+import { claimJson } from "../../views/why-json.ts";
 import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
 import { stderr, stdout } from "../output.ts";
@@ -12,21 +13,35 @@ type RunsFlags = CommonFlags & Scope & { limit?: number; all?: boolean; failed?:
 type SessionsFlags = Omit<CommonFlags & Scope, "session"> & { limit?: number };
 
 export async function runs(flags: RunsFlags): Promise<void> {
-  const { limit = 20, failed, from, session } = flags;
+  const { limit = 20, failed, flagged, from, session } = flags;
   if (flags.all && session !== undefined) throw new UsageError("Give either --all or -s NAME, not both.");
-  const all = flags.all || session === undefined && from === "all";
+  const all = Boolean(flags.all || session === undefined && (from === "all" || from && flagged));
   await using source = await openRuns(openProject(flags), from);
   const last = await lastRun(source, flags);
   const filter = all ? { everywhere: true } : last && { session: last.session };
-  const found = filter ? await source.runs({ ...filter, failed, limit }) : [];
 
-  if (flags.json) stdout.line(jsonText(found.map(summaryJson)));
-  else if (found.length > 0) stdout.line(renderRuns(found, all, stdout.style));
+  let listed: ListedRun[] = [];
+  if (filter && flagged) {
+    const { flaggedRuns } = await import("../../session/flagged-runs.ts");
+    listed = await flaggedRuns(source, { ...filter, failed, limit: limit + 1 });
+  } else if (filter) listed = await source.runs({ ...filter, failed, limit });
+  const shown = listed.slice(0, limit);
+
+  const sought = flagged ? `${failed ? "both failed and " : ""}made an unsupported claim` : "failed";
+  if (flags.json) stdout.line(jsonText(shown.map(listedJson)));
+  else if (shown.length > 0) stdout.line(renderRuns(shown, all, stdout.style));
   else if (!last) stderr.line(await source.explainEmpty());
-  else if (all) stderr.line("No run has failed.");
+  else if (all) stderr.line(`No run has ${sought}.`);
   else {
-    stderr.line(`No run of the session "${inert(last.session)}" has failed. --all looks in every session.`);
+    stderr.line(
+      `No run of the session "${inert(last.session)}" has ${sought}. --all looks in every session.`,
+    );
   }
+  if (listed.length > limit) stderr.line(`Older runs are flagged too: -n ${limit * 10} lists more.`);
+}
+
+function listedJson(run: ListedRun): object {
+  return { ...summaryJson(run), unsupported: run.unsupported?.map(({ claim }) => claimJson(claim)) };
 }
 
 export async function sessions(flags: SessionsFlags): Promise<void> {

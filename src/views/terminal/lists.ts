@@ -1,4 +1,5 @@
 // Lists of runs, sessions, search hits and doctor's checks.
+import type { Claim } from "../../analysis/why/claim.ts";
 import type { RunSummary, SessionSummary } from "../../record/summary.ts";
 import type { Hit } from "../../store/search.ts";
 import { cost, duration, localTime, shortId } from "../format.ts";
@@ -7,8 +8,14 @@ import { columns, inert, oneLine, pad, wrapped } from "./text.ts";
 
 /** Below this width, a list of runs does without the year, and counts the members beside the lead. */
 const NARROW = 100;
+const MAX_CLAIMS_LISTED = 3;
 
-export function renderRuns(runs: RunSummary[], withSession: boolean, style: Style): string {
+export interface ListedRun extends RunSummary {
+  /** Where the answer was checked. */
+  unsupported?: { claim: Claim; words: string }[];
+}
+
+export function renderRuns(runs: ListedRun[], withSession: boolean, style: Style): string {
   const session = withSession ? ["session"] : [];
   const agent = agentColumn(runs);
   const header = [
@@ -36,7 +43,17 @@ export function renderRuns(runs: RunSummary[], withSession: boolean, style: Styl
     team(totals.members),
     run.replayOf ? `(replay of ${shortId(run.replayOf)}) ${run.prompt}` : run.prompt,
   ]);
-  return table(header, rows, style);
+  const [head, ...lines] = table(header, rows, style).split("\n");
+  return [head, ...lines.flatMap((line, i) => [line, ...claimLines(runs[i]!, style)])].join("\n");
+}
+
+function claimLines({ id, unsupported = [] }: ListedRun, style: Style): string[] {
+  const more = unsupported.length - MAX_CLAIMS_LISTED;
+  return [
+    ...unsupported.slice(0, MAX_CLAIMS_LISTED)
+      .flatMap(({ words }) => wrapped(oneLine(words, Infinity), style, INDENT.length)).map(style.yellow),
+    ...more > 0 ? [`and ${more} more, which \`ivralo why --run ${shortId(id)}\` lists`] : [],
+  ].map((line) => INDENT + line);
 }
 
 export function renderSessions(sessions: SessionSummary[], style: Style): string {

@@ -20,10 +20,11 @@ export function renderClaims(run: Run, claims: Claim[], style: Style): string {
   if (claims.length === 1) return renderClaim(run, claims[0]!, style).join("\n");
   const problems = claims.filter(({ verdict }) => verdict === "unsupported");
   const traced = claims.filter(({ verdict }) => verdict !== "unsupported" && verdict !== "unchecked");
+  const which = run.origin ? ` --run ${shortId(run.id)}` : "";
   return [
     ...problems.map((claim) => renderClaim(run, claim, style)),
     tracedRows(run, traced, style),
-    [tally(claims, style), style.dim('`ivralo why "WORDS"` shows the lines behind any of them.')],
+    [tally(claims, style), style.dim(`\`ivralo why "WORDS"${which}\` shows the lines behind any of them.`)],
   ].filter((rows) => rows.length > 0).map((rows) => rows.join("\n")).join("\n\n");
 }
 
