@@ -208,7 +208,7 @@ Deno.test("--flagged audits all of another agent's sessions, and gives each clai
   claudeLog(project, "b", [{
     hour: 2,
     prompt: "made up",
-    answer: `It printed \`${TOKENS.github} x\` 4,812 times.`,
+    answer: `The output says "the server refused ${TOKENS.github} at once".`,
   }]);
   claudeLog(project, "c", [{ hour: 3, prompt: "true", output: "3 passed", answer: "All tests pass." }]);
   assert.deepEqual(await prompts(project, "runs --from claude --flagged"), ["made up", "false"]);
@@ -216,7 +216,10 @@ Deno.test("--flagged audits all of another agent's sessions, and gives each clai
   assert.deepEqual(run.unsupported, (await project.json(["why", "--run", run.id])).claims);
 
   const { stdout } = await project.ivralo(["runs", "--from", "all", "--flagged"]);
-  assert.match(stdout, /made up\n[^]*4,812[^]* false\n {4}"All tests pass.*1 failed, 2 passed/);
+  assert.match(
+    stdout,
+    /made up\n.*server refused[^]* false\n {4}"All tests pass", but the last test run failed/,
+  );
   assert.ok(!stdout.includes(TOKENS.github));
   const said = async (...args) =>
     (await project.ivralo(["runs", "--from", "all", "--flagged", ...args])).stderr;

@@ -17,7 +17,7 @@ import type { Run } from "../record/schema.ts";
 import { costOf, type RunSummary, type SessionSummary, summarise } from "../record/summary.ts";
 import { type Thread, threadOf } from "../record/thread.ts";
 import type { Hit, RunSearch } from "../store/search.ts";
-import type { Project } from "./project.ts";
+import { type Project, requireReach } from "./project.ts";
 import type { From, RunSource, Selection } from "./run-source.ts";
 
 /** The name of a log's file holds at least this much of its session's id. */
@@ -131,6 +131,7 @@ export class LoggedRuns implements RunSource {
 
   async explainEmpty(): Promise<string> {
     const { from, project } = this;
+    if (project.home) requireReach(project.home, `--from ${from}`);
     const none = from === "all"
       ? `No log of ${listed(AGENTS.map(titleOf), "or")} has a session`
       : `${titleOf(from)} has no session`;

@@ -93,12 +93,7 @@ async function refresh(
     const runs = await corpus.read(log);
     // One that gave no run may be readable next time.
     if (runs.length > 0) addLog.run(key, log.agent, log.modifiedAt);
-    for (const whole of runs) {
-      // No other step has a text to index.
-      const run = mask({
-        ...whole,
-        steps: whole.steps.filter(({ kind }) => kind === "tool" || kind === "user"),
-      });
+    for (const run of runs.map(searchablePart).map(mask)) {
       runTexts(run).forEach(({ text }, place) => {
         if (text) {
           addText.run(
@@ -110,4 +105,11 @@ async function refresh(
     }
     await yieldTurn(`indexing logs: ${++done} of ${unindexed.length}`);
   });
+}
+
+/** Less to mask. Each of `runTexts` keeps its place. */
+function searchablePart(run: Run): Run {
+  const steps = run.steps.filter((step) => step.kind === "tool" || step.kind === "user")
+    .map((step) => step.kind === "tool" ? { ...step, shown: "", diff: undefined } : step);
+  return { ...run, steps };
 }

@@ -1,4 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
+import { yieldPeriodically } from "../../base/time.ts";
 import { lastRun, type Scope } from "../../session/find-run.ts";
 import { openRuns } from "../../session/run-source.ts";
 import { costJson, jsonText, summaryJson } from "../../views/json.ts";
@@ -7,6 +8,7 @@ import { inert } from "../../views/terminal/text.ts";
 import { claimJson } from "../../views/why-json.ts";
 import type { CommonFlags } from "../command.ts";
 import { openProject } from "../events.ts";
+import { cancellation } from "../input.ts";
 import { stderr, stdout } from "../output.ts";
 
 type RunsFlags = CommonFlags & Scope & { limit?: number; all?: boolean; failed?: boolean; flagged?: boolean };
@@ -23,7 +25,9 @@ export async function runs(flags: RunsFlags): Promise<void> {
   let listed: ListedRun[] = [];
   if (filter && flagged) {
     const { flaggedRuns } = await import("../../session/flagged-runs.ts");
-    listed = await flaggedRuns(source, { ...filter, failed, limit: limit + 1 });
+    using cancel = cancellation();
+    const yieldTurn = yieldPeriodically({ signal: cancel.signal, progress: (text) => stderr.line(text) });
+    listed = await flaggedRuns(source, { ...filter, failed, limit: limit + 1 }, yieldTurn);
   } else if (filter) listed = await source.runs({ ...filter, failed, limit });
   const shown = listed.slice(0, limit);
 
