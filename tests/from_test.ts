@@ -241,15 +241,15 @@ Deno.test("what a log lacks is said plainly", async () => {
   claudeLog(project, "a", [{ hour: 1, prompt: "first", output: null }, { hour: 2, prompt: "second" }]);
   const { id } = await project.json(["trace", "--from", "claude"]);
   const { stdout } = await project.ivralo(["trace", id, "--request", "1"]);
-  assert.match(stdout, /claude's log lacks the bytes/);
-  assert.match((await project.ivralo(["trace", id, "--out", "-"])).stdout, /log lacks the bytes/);
+  assert.match(stdout, /not recorded in claude's log/);
+  assert.match((await project.ivralo(["trace", id, "--out", "-"])).stdout, /log, so its system prompt/);
   assert.match(stdout, /INTERRUPTED: The log/);
   assert.doesNotMatch(stdout, /ivralo was stopped/);
   for (
     const args of [["trace", id, "--request", "1", "--raw"], ["replay", id], ["replay", id, "--offline"]]
   ) {
     const { code, stderr } = await project.ivralo(args);
-    assert.match(stderr, /not in claude's log|A log lacks/);
+    assert.match(stderr, /not recorded in claude's log|A log lacks/);
     assert.equal(code, 2);
   }
 });

@@ -133,7 +133,7 @@ export function placeWords({ session, origin, follows, replayOf, branch }: Run):
 /** Undefined for a run that ivralo made. */
 export function logLacksWords({ origin }: Run): string | undefined {
   return origin &&
-    `${origin.agent}'s log lacks the bytes that were sent, so its system prompt and tools are not shown.`;
+    `The bytes that were sent are not recorded in ${origin.agent}'s log, so its system prompt and tools are not shown.`;
 }
 
 export const VERDICT_WORDS: Record<Verdict, string> = {

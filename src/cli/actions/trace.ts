@@ -82,9 +82,9 @@ async function showRequest(thread: Thread, which: number | "last", { raw, json }
   }
   if (!step.request) {
     const { origin } = thread.run;
-    const cause = origin ? `are not in ${origin.agent}'s log` : "were not recorded";
+    const place = origin ? ` in ${origin.agent}'s log` : "";
     throw new UsageError(
-      `The bytes of request ${n} ${cause}. Leave out --raw and --json to see its messages.`,
+      `The bytes of request ${n} were not recorded${place}. Leave out --raw and --json to see its messages.`,
     );
   }
   const { bytes, exact } = await rebuildBody(thread, step.request);
