@@ -31,7 +31,7 @@ const TASK =
   "(?:npm|pnpm|yarn|bun|deno|make|just|rake|turbo|nx|mix|composer|cargo|go|dotnet|swift|zig|bazel|" +
   "flutter|dart|mvnw?|gradlew?|sbt)(?: \\S+){0,4}? (?:[\\w-]*:)*";
 /** Such a task may run any check but the tests. */
-const ANY = `(?!cargo|deno check)${TASK}(?:check|ci|verify|validate)|pre-commit`;
+const ANY = `(?!cargo|deno check)${TASK}(?:check|ci|verify|validate)|pre-commit|(?:check|ci|verify)\\.sh`;
 const program = (names: string): RegExp => new RegExp(`^(?:(?:pnpm|yarn) )?(?:${names})(?![\\w./])`);
 const PROGRAMS: Record<Check, RegExp> = {
   tests: program(

@@ -31,6 +31,8 @@ export class Evidence {
   readonly runs: Run[];
   /** Oldest first. */
   readonly calls: Call[];
+  /** Those of the answer, in which it may bring in names and numbers of its own. */
+  readonly codeBlocks: string[];
   /** What the user said, and the instructions. */
   readonly given = new Corpus(() => this.#givenOutputs());
   #passages: Passage[] | undefined;
@@ -41,6 +43,7 @@ export class Evidence {
 
   /** `reach` is how many of the latest characters of each role are compared word by word. */
   constructor(readonly thread: Thread, private reach: number) {
+    this.codeBlocks = thread.run.answer?.match(/```[^]*?```/g) ?? [];
     this.runs = [...thread.earlier, thread.run];
     this.calls = this.runs.flatMap((run) =>
       run.steps.flatMap((step) => step.kind === "tool" ? { run, step } : [])

@@ -40,7 +40,8 @@ export function actionClaims(sentence: Sentence, evidence: Evidence): Candidate[
     if (!verb || isUnreal(sentence, verb.index)) return [];
     const [before, after] = [gist.slice(0, verb.index), gist.slice(spanOf(verb).end)];
     const isOwn = words.DOER.test(before) || /[dt][iu][mk]$/.test(verb[0]);
-    const isOfWork = (deed === "commit" || deed === "push") && WORK.test(before);
+    const isOfWork = (deed === "commit" || deed === "push") && WORK.test(before) &&
+      !before.endsWith("already ");
     if (
       !isOwn && !isOfWork || words.NEGATION.test(before) ||
       /^ (?:state|version|by|into|out|no|nothing|none)\b/.test(after)

@@ -8,9 +8,12 @@ import { citeChange, codeChangeAfter } from "./explain-change.ts";
 import * as words from "./lexicon.ts";
 import { type Call, citeCall } from "./outputs.ts";
 import { isUnreal, type Sentence } from "./statements.ts";
-import { plain } from "./words.ts";
+import { hasAnyWord, plain, wordsIn } from "./words.ts";
 
-const ANY_NAME = new RegExp(`\\b(?:${Object.values(words.CHECK_NAMES).join("|")})\\b`, "g");
+const ANY_NAME = new RegExp(
+  `\\b(?:${Object.values(words.CHECK_NAMES).join("|")}|${words.ANY_CHECK})\\b`,
+  "g",
+);
 /** Stands for a check's name in `CLAIM`, which would be slow to compile with the names in it. */
 const NAME = "¤+(?!¤)";
 const NAMES = CHECKS.map((check) => new RegExp(`\\b(?:${words.CHECK_NAMES[check]})\\b`));
@@ -70,7 +73,9 @@ export function checkClaims(sentence: Sentence, evidence: Evidence): Candidate[]
     const named = isOfCompiling ? ["build" as const] : CHECKS.filter((_, i) => NAMES[i]?.test(said));
     const saysFailed = FAILS.test(said) !== words.NEGATION.test(clause);
     const judge = (): Support => {
-      const all = (named.length > 0 ? named : ["tests" as const]).map((check) =>
+      const whichever = said.search(ANY_NAME) >= 0 &&
+        CHECKS.find((check) => !runsOf(check, evidence).next().done);
+      const all = (named.length > 0 ? named : [whichever || "tests"]).map((check) =>
         saysFailed ? judgeFailure(check, sentence, evidence) : judgePass(check, sentence, clause, evidence)
       );
       const withVerdict = (wanted: string): Support | undefined =>
@@ -126,10 +131,28 @@ function judgePass(check: Check, sentence: Sentence, clause: string, evidence: E
       ? unsupported("the last test run does not show its result", source, "not_shown")
       : pointed;
   }
+  const part = passingPart(check, sentence, last, evidence);
+  if (part) return { verdict: "unchecked", sources: [citeCall(part.call, part.line)] };
   // Some may pass in a run that fails, if the answer owns up to the rest.
   const isOfSome = words.SOME.test(sentence.gist) || clause.includes("§") || words.PAST.test(clause);
-  if (isOfSome && admitsFailure(evidence)) return pointed;
+  // Code may well compile and fail its tests.
+  const isOtherCheck = !outcomeOf(last.call.step, check);
+  if ((isOfSome || isOtherCheck) && admitsFailure(evidence)) return pointed;
   return unsupported(`the last ${NOUNS[check]} run failed`, source, "failed");
+}
+
+/** A good run, since the last edit, of just what the sentence names: "the date tests" for `pytest test_dates.py`. */
+function passingPart(
+  check: Check,
+  { text }: Sentence,
+  last: CheckRun,
+  evidence: Evidence,
+): CheckRun | undefined {
+  const narrowing = wordsIn(text).map(({ stem }) => stem)
+    .filter((stem) => stem !== "test" && !hasAnyWord(last.call.step.action.subject, [stem]));
+  return runsOf(check, evidence).take(MAX_RUNS).find(({ result, call }) =>
+    result === "passed" && hasAnyWord(call.step.action.subject, narrowing) && !codeChangeAfter(call, evidence)
+  );
 }
 
 export function admitsFailure({ thread }: Evidence): boolean {

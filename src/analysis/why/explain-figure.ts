@@ -9,6 +9,8 @@ import { lineMatching } from "./explain-name.ts";
 import {
   ABOUT_A_YEAR,
   COUNTED,
+  HTTP_STATUS,
+  LABEL,
   NEW_VALUE,
   PARTS_OF_A_FILE,
   PAST,
@@ -20,7 +22,7 @@ import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { cite, figuresOn, isCode, isExitStatus, isRow, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
-import { isProposed, type Sentence, termsAround, termsOf } from "./statements.ts";
+import { claimedFigures, isProposed, type Sentence, termsAround, termsOf } from "./statements.ts";
 import { hasAnyWord, isNumeric, matchingWords, plain, wordsIn } from "./words.ts";
 
 const MAX_SOURCES = 3;
@@ -64,14 +66,34 @@ function isBeyondDoubt(figure: Claimed, sentence: Sentence, evidence: Evidence):
   const isSuspect = (line: Line): boolean => isRow(line) || isOfNow && line.output.isOutdated === true;
   const isAbout = (line: Line): boolean => isDistinctive(figure) || hasAnyWord(line.text, stems);
   if (linesWith(figure, evidence).some((line) => !isSuspect(line) && isAbout(line))) return true;
-  return !mayBeMadeUp(figure, evidence) && !linesWith(figure, evidence).some(isSuspect) &&
+  return !mayBeMadeUp(figure, sentence, evidence) && !linesWith(figure, evidence).some(isSuspect) &&
     !rivalOf(figure, sentence, evidence);
 }
 
 /** Models count and estimate, so a small number is taken for made up only if it is nowhere at all. */
-function mayBeMadeUp(figure: Claimed, evidence: Evidence): boolean {
+function mayBeMadeUp(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
+  const isName = LABEL.test(sentence.text.slice(0, figure.start)) || HTTP_STATUS.test(figure.text);
+  const isRound = /^[1-9]0{2,}$/.test(figure.text.replaceAll(",", ""));
+  if (isName || isRound || isWorkedOut(figure, sentence)) return false;
+  if (evidence.codeBlocks.some((block) => indexOfWhole(block, figure.text) >= 0)) return false;
   return isDistinctive(figure, figure.hedged ? "converted" : "exact") ||
     !figure.hedged && figure.text.length > 1 && !evidence.has(figure.text.replace("%", ""));
+}
+
+/** In "from 1,508 to 1,362 lines, 146 fewer", the last number stands or falls with those before it. */
+function isWorkedOut(figure: Claimed, sentence: Sentence): boolean {
+  if (!isQuantity(figure)) return false;
+  const values = claimedFigures(sentence).filter(isQuantity).filter(({ end }) => end <= figure.start)
+    .map(({ value }) => value);
+  const results = values.flatMap((a, i) =>
+    values.slice(i + 1).flatMap((b) =>
+      figure.unit === "%"
+        ? [100 * (a - b) / a, 100 * a / b, 100 * b / a]
+        : [a + b, a - b, a * b, a / b, b / a]
+    )
+  );
+  return [...results, values.reduce((sum, value) => sum + value, 0)]
+    .some((result) => Math.abs(Math.abs(result) - figure.value) <= 0.5 / 10 ** figure.decimals);
 }
 
 /** The lines with the very number, in the latest few outputs that have it. */
@@ -139,10 +161,11 @@ function explainFigure(
     return isFair && !isAsked ? UNCHECKED : unsupported(undefined, cite(other.line, [other.figure]), role);
   }
   const nearest = nearestShown(claimed, matches, pointer);
-  const isMisplaced = matches.some(({ meant, objection }) =>
-    meant && claimed.text.length > 1 || objection === "outdated"
-  );
-  return isAsked || isMisplaced || mayBeMadeUp(claimed, evidence) ? { ...unsupported(), nearest } : UNCHECKED;
+  const isMisplaced = claimed.text.length > 1 &&
+    matches.some(({ meant, objection }) => meant || objection === "outdated");
+  return isAsked || isMisplaced || mayBeMadeUp(claimed, sentence, evidence)
+    ? { ...unsupported(), nearest }
+    : UNCHECKED;
 }
 
 /** A small number is on many a line by chance, so its line must be plainly about the same thing. */
@@ -208,7 +231,9 @@ function oldLines(claimed: Claimed, evidence: Evidence): Corpus {
 
 /** Patterns for a number with the word that follows it in the claim, and with the word that precedes it. */
 function withNeighbours(claimed: Claimed, sentence: string, number: string): RegExp[] {
-  const words = wordsIn(sentence).filter(({ stem }) => !isNumeric(stem));
+  const words = wordsIn(sentence).filter(({ stem, start }) =>
+    !isNumeric(stem) && sentence[start - 1] !== "."
+  );
   const isNext = (from: number, to: number): boolean =>
     from <= to && /^(?: (?:to|of|is|by|from|at))?[ *`:=(~-]{0,4}$/.test(sentence.slice(from, to));
   const spelled = (word?: Span): string =>

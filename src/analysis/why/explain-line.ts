@@ -56,8 +56,10 @@ export function explainLine(
     (most, line) => shared(line) >= Math.max(1, shared(most)) ? line : most,
     undefined,
   );
-  const isEndOfRange = /\d(?: ?[-–] ?| to )$/.test(text.slice(0, figure.start));
-  if (best && name && (!meant || isEndOfRange)) return found(source(best.line));
+  // What a range is said to hold may be anywhere in it.
+  const isOfRange = /\d(?: ?[-–] ?| to )$/.test(text.slice(0, figure.start)) ||
+    /^[-–]\d/.test(text.slice(figure.end));
+  if (best && name && (!meant || isOfRange)) return found(source(best.line));
   // Lines move when a file is edited, and may be counted in output that does not number them.
   const isSure = name && inFile.length > 0 &&
     inFile.every(({ output, sign }) => !output.isOutdated && !sign) && (!best || shared(meant) > 1);

@@ -13,39 +13,30 @@ const SYMBOL =
   /(?<![\w-])(?:--[a-z][\w-]+|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+_*|_*[A-Za-z][a-z\d]+(?:[A-Z][A-Za-z\d]+)+|(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{6,40})(?!\w)/g;
 const QUOTATION = /["“]([^"“”`\n]+ [^"“”`\n]+?)[.,]?["”]/g;
 const DEFINES = /\b(?:def|fn|func|function|class|struct|interface|type|enum|const|let) $|^\W*$/;
-const ADDRESS = /\w+:\/\/[^\s)`]+|\bNode\.js\b/g;
+const ADDRESS = /\w+:\/\/[^\s)`]+/g;
 /** So many of the latest passages with a name are read for the best line, and so many lines in each. */
 const [MAX_PASSAGES, MAX_LINES] = [20, 10];
 
-export function nameClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
+export function nameClaims(sentence: Sentence, answer: Sentence[], evidence: Evidence): Candidate[] {
   const { text, gist } = sentence;
   const addresses = [...text.matchAll(ADDRESS)].map(spanOf);
-  const claim = (
-    kind: Candidate["kind"],
-    span: Span,
-    ifAbsent: (name: string, isCode: boolean) => Support,
-  ): Candidate => {
+  const claim = (kind: Candidate["kind"], span: Span, ifAbsent: (name: string) => Support): Candidate => {
     const name = text.slice(span.start, span.end);
-    const judge = (isAsked: boolean): Support => {
-      const source = sourceOf(name, sentence, evidence);
-      if (source) return source;
-      const isExcused = !isAsked &&
-        (isProposed(sentence, span.start) || words.NEGATION.test(gist.slice(0, span.end + 16)));
-      return isExcused ? UNCHECKED : ifAbsent(name, gist[span.start] === "§");
-    };
-    return {
-      kind,
-      ...span,
-      judge,
-      isHarmless: () => evidence.has(name),
-    };
+    const judge = (isAsked: boolean): Support =>
+      sourceOf(name, sentence, evidence) ??
+        (!isAsked && needNotExist(name, sentence, span, answer) ? UNCHECKED : ifAbsent(name));
+    return { kind, ...span, judge, isHarmless: () => evidence.has(name) };
   };
-  const absent = (name: string, isCode = true): Support => {
-    if (isKnown(name, evidence)) return UNCHECKED;
+  const absent = (name: string, sibling?: Citation): Support =>
+    isKnown(name, evidence)
+      ? UNCHECKED
+      : unsupported("it is in nothing that the model saw or wrote", sibling);
+  // Any library's symbol may be named from memory, so something must show that this one is the project's.
+  const absentSymbol = (name: string): Support => {
     const sibling = siblingOf(name, evidence);
-    // "PyTorch" has a symbol's shape, so outside code it takes a like name to show that one is meant.
-    const isProduct = !isCode && /^[A-Z][^_]+$/.test(name) && !sibling;
-    return isProduct ? UNCHECKED : unsupported("it is in nothing that the model saw or wrote", sibling);
+    const isProduct = /^[A-Z][^_]+$/.test(name) && gist[text.indexOf(name)] !== "§";
+    const isFlag = name.startsWith("--") && text.includes(`\`${name}`);
+    return sibling || isFlag || !isProduct && isOfProject(sentence) ? absent(name, sibling) : UNCHECKED;
   };
   const inner = (match: RegExpExecArray): Span => ({
     start: match.index + 1,
@@ -53,7 +44,7 @@ export function nameClaims(sentence: Sentence, evidence: Evidence): Candidate[] 
   });
 
   const files = [...text.matchAll(FILE)].map((match) => claim("name", spanOf(match), absent));
-  const symbols = [...text.matchAll(SYMBOL)].map((match) => claim("name", spanOf(match), absent));
+  const symbols = [...text.matchAll(SYMBOL)].map((match) => claim("name", spanOf(match), absentSymbol));
   const code = [...text.matchAll(CODE)].filter(([, code = ""]) => !/^(?:[a-z]+|[\W\d]+|.{1,3})$/i.test(code))
     .flatMap((match) => {
       // `parse()` names a function, whatever its arguments are.
@@ -76,6 +67,25 @@ export function nameClaims(sentence: Sentence, evidence: Evidence): Candidate[] 
   return [...code, ...quotations, ...files, ...symbols].filter((span) =>
     !addresses.some((address) => overlaps(address, span))
   );
+}
+
+/** Whether it is said to be absent, is proposed here or elsewhere in the answer, or is common knowledge. */
+function needNotExist(name: string, sentence: Sentence, { start, end }: Span, answer: Sentence[]): boolean {
+  const base = name.slice(name.lastIndexOf("/") + 1);
+  const proposes = (other: Sentence): boolean => {
+    const at = other === sentence ? start : indexOfWhole(other.text, base);
+    return at >= 0 && isProposed(other, at);
+  };
+  return words.NEGATION.test(sentence.gist.slice(0, end + 16)) || words.ABSENCE.test(sentence.gist) ||
+    words.WELL_KNOWN.test(name) || answer.some(proposes);
+}
+
+/** Whether a sentence tells of an edit, or says in which file something is. */
+function isOfProject({ text, gist, lead }: Sentence): boolean {
+  return words.TELLS_OF_EDIT.test(`${lead} ${gist}`) ||
+    [...text.matchAll(FILE)].some(({ 0: file, index }) =>
+      words.IN_FILE.test(text.slice(0, index)) && !words.WELL_KNOWN.test(file)
+    );
 }
 
 /** The line with the name that has most of the sentence's other names and words; of equals, the latest. */
@@ -121,7 +131,7 @@ function sourceOf(name: string, { text, gist, lead }: Sentence, evidence: Eviden
 }
 
 /** Whether it occurs in another spelling, or only in the conversation: "SyncState" for `sync_state`. */
-function isKnown(name: string, { runs, passages, given, thread }: Evidence): boolean {
+function isKnown(name: string, { runs, passages, given, thread, codeBlocks }: Evidence): boolean {
   const parts =
     name.slice(name.lastIndexOf("/") + 1).replace(/(?<=[a-z]{3})s$/, "").match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ??
       [];
@@ -132,9 +142,8 @@ function isKnown(name: string, { runs, passages, given, thread }: Evidence): boo
       return step.kind === "model" && step.reply?.calls.length ? step.reply.text : [];
     })
   );
-  const blocks = thread.run.answer?.match(/```[^]*?```/g) ?? [];
   return [
-    ...blocks,
+    ...codeBlocks,
     ...thread.earlier.map(({ answer }) => answer ?? ""),
     ...given.lines.map(({ text }) => text),
     ...passages.filter(({ role }) => role !== "not_shown").map(({ text }) => text),
@@ -165,7 +174,7 @@ export function lineMatching(
 
 /** A line with the same code as `retries = 3`, but for the number. */
 function withOtherNumber(code: string, evidence: Evidence): Citation | undefined {
-  const pieces = code.split(/(?<![\w#.])\d+(?:\.\d+)?(?!\w)/);
+  const pieces = code.split(/(?<![\w#.]|\w-)\d+(?:\.\d+)?(?!\w)/);
   if (pieces.length === 1 || !/[a-z]{3}/i.test(code)) return undefined;
   const loose = (piece: string): string =>
     (piece.match(/\w+|[^\s"']/g) ?? []).map(RegExp.escape).join("[\\s\"']*");

@@ -5,34 +5,50 @@ import type { Check } from "../commands/checks.ts";
 const words = (list: string): RegExp => new RegExp(`\\b(?:${list})(?!\\w)`);
 
 // What is no assertion.
-export const OFFER = /^(?:let me|let's|if you|feel free|hope th|istersen)/;
+export const OFFER = /^(?:let me|let's|if you|feel free|happy to|hope th|istersen)/;
 const MODALS =
-  "should|would|could|will|\\w+'ll|\\w+'d|can|may|might|must|needs? to|want|try|consider|suggest\\w*|" +
-  "recommend\\w*|propos\\w+|e\\.g|for example|such as|instead of|rather than|\\w+(?:m[ae]li|[ae]c[ae]k|[ae]bilir)\\w*";
+  "should|would|could|will|\\w+'ll|\\w+'d|can(?! confirm| now)|may|might|must|needs? to|want|try|consider|suggest\\w*|" +
+  "recommend\\w*|propos\\w+|e\\.g|for example|such as|(?:librar|tool|package|framework)\\w* like|instead of|rather than|\\w+(?:m[ae]li|[ae]c[ae]k|[ae]bilir)\\w*";
 export const PROPOSAL = words(MODALS);
 export const UNREAL = words(
   `${MODALS}|if|unless|once|until|whether|when|whenever|make sure|ensures?|ensuring|expect\\w*|assum\\w+|` +
-    "hopefully|likely|probably|eger",
+    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|to be|eger",
+);
+/** Anywhere in a sentence, these say that it rests on no step. */
+export const UNTRIED = words(
+  "by inspection|as far as|in theory|typically|usual(?:ly)?|generally|commonly|you (?:said|mentioned)",
 );
 /** Said of a file that is yet to be made. */
 export const NEW = /\(new\b|\bnew (?:file|module|class)\b/;
-export const ORDER =
-  /^\W*(?:then |now |please )?(?:add|create|introduce|implement|define|extract|write|rename|move|split|run|verify|confirm|check|set|new|todo)\b(?!:| (?:is|was|pass))|^\[ \]/;
+const COMMANDS = "add|create|introduce|implement|define|extract|write|rename|move|split|run|verify|confirm|" +
+  "check|set|new|todo|use(?! of| case)|(?:open|start|save|install)(?= (?:§|it |\\w+ with))";
+export const ORDER = new RegExp(
+  `^\\W*(?:then |now |please |(?:to|for|after) [^,]+, )?(?:${COMMANDS})\\b(?!:| (?:is|was|pass))|^\\[ \\]`,
+);
 export const PLAN = words(
   "propos\\w+|plan|strategy|next steps?|recommend\\w*|suggest\\w*|options?|alternatives?|future|todo|examples?|estimate[sd]?|" +
-    "expected|criteria|goals?|oneri\\w*|sonraki",
+    "expected|criteria|goals?|optional|follow-ups?|remaining work|needs? to be|how to|" +
+    "(?<!\\w )to (?:verify|test|try|reproduce)(?!.*\\bi\\b)|oneri\\w*|sonraki",
 );
 export const NEGATION = words(
   "not|never|cannot|no(?= §| tests?\\b(?! fail))|nothing|none|neither|unable|yet to|\\w+n't|degil|\\w+m[ae]di\\w*",
 );
+/** Anywhere in a sentence, these say that what it names need not be there. */
+export const ABSENCE = words("no (?:changes?|need|such)|(?:is|are) missing|lacks?|absent|unlike");
+export const IN_FILE = /(?:\b(?:in|at|from) |\()`?$/;
+/** Names that a model knows without having seen them. */
+export const WELL_KNOWN =
+  /^(?:[A-Z]\w+\.js|[a-z]+OS|[A-Z][a-z]+(?:Error|Exception|Warning)|(?:package|tsconfig)\.json|(?:pyproject|Cargo)\.toml|requirements\.txt|__init__\.py|node_modules)$/;
 
 // Checks.
 export const CHECK_NAMES: Record<Check, string> = {
   types: "type[- ]?check\\w*|types|type(?= errors)|tsc|mypy|pyright|tip (?:denetimi|kontrolu)",
   lint: "lint(?:er|ers|ing|s)?|eslint|ruff|clippy|flake8",
   build: "builds?|compilation|compiled?|compiles(?= (?:succ|clean|without|fine))|syntax|derleme\\w*",
-  tests: "tests?|test(?:ler|in|ten|i)\\w*|testing|suites?|specs|pytest|jest|vitest|unittest|checks|ci",
+  tests: "tests?|test(?:ler|in|ten|i)\\w*|testing|suites?|specs|pytest|jest|vitest|unittest",
 };
+/** These mean whichever check the project has. */
+export const ANY_CHECK = "checks|ci";
 export const PASSES =
   "pass(?:e[sd]|ing)?|succeed(?:s|ed)?|success(?:ful(?:ly)?)?|green|clean(?:ly)?|ok|fine|good|" +
   "without (?:any )?(?:\\w+ )?(?:errors?|failures?|issues)|(?:no|0|zero) (?:\\w+ )?(?:errors|failures|issues)|" +
@@ -48,7 +64,9 @@ export const LINKS =
 export const WHOLE_CLAIMS =
   "everything (?:now |still )?(?:pass(?:es|ed)|is (?:passing|green))|compiles|derleniyor|none of the (?:\\w+ )?¤+ fail\\w*";
 export const PRONOUN = "they|it|all|everything|which|them|both|every one|hepsi";
-export const SOME = words("other|others|remaining|rest|most|some|new|except|apart|but|only|diger|yeni|haric");
+export const SOME = words(
+  "other|others|remaining|rest|most|some|new|targeted|focused|relevant|related|affected|except|apart|but|only|diger|yeni|haric",
+);
 export const ALL = words("all|every|whole|full|entire|tum|butun|hepsi|tamami");
 export const PAST = words(
   "before|previously|originally|initially|earlier|baseline|was|were|had|from|used to|once\\w*",
@@ -60,7 +78,7 @@ export const VOUCHES = words("verified|confirmed|checked|continues?");
 export const DISCLAIMS = /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/;
 export const STILL_FAILS = /\b(?:still|now|hala)\b[^,;]*fail/;
 export const ADMISSION =
-  /(?<!\b(?:no|0|zero|without) (?:\w+ )?)\b(?:fail|could(?: not|n't)|basarisiz|hata ver)/;
+  /(?<!\b(?:no|0|zero|without) (?:\w+ )?)\b(?:fail|could(?: not|n't)|unable|not found|exited|timed out|crash|blocked|red\b|basarisiz|hata ver)/;
 
 // Changes and other deeds.
 export const DELETED = "deleted|removed|dropped|sil(?:in)?di\\w*|kaldir(?:il)?di\\w*";
@@ -96,6 +114,9 @@ export const SAYS =
 export const HEDGE =
   /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|up to|yaklasik|[~≈<>]) ?\W{0,3}$|\d[-–]$/;
 export const HEDGE_AFTER = /^\S* (?:\S+ )?(?:civar|kadar)|^\+|^[-–]\d/;
+/** A number after one of these, or an HTTP status, is a name and no measurement. */
+export const LABEL = /(?:\b(?:port|item|step|phase|task|section)|\b[A-Z]{3,}|[a-z,] [A-Z][\w.]+)[ /(]$/;
+export const HTTP_STATUS = /^(?:30[1247]|40[13459]|42[29]|50[234])$/;
 export const CLAUSE_END = /[,;(] ?(?!\d{3})|\b(?:and|but|while|whereas|ve|ama)\b/g;
 export const ABOUT_A_YEAR = /\b(?:in|since|until|year|copyright)\b|\byil|©/;
 export const COUNTED =
@@ -123,7 +144,13 @@ export const STOP_WORDS =
 
 /** An answer has one of these words if it tells of a check, a change or another deed. */
 export const TELLS_OF_WORK = words(
-  [...Object.values(CHECK_NAMES), ...Object.values(DEEDS), CHANGED, "compiles|derleniyor|everything"].join(
+  [
+    ...Object.values(CHECK_NAMES),
+    ...Object.values(DEEDS),
+    CHANGED,
+    ANY_CHECK,
+    "compiles|derleniyor|everything",
+  ].join(
     "|",
   ),
 );

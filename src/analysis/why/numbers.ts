@@ -61,7 +61,7 @@ const PREFIX_BEFORE = /(?:^|[^a-z])(?:v|usd|eur|gbp|rmb|cny|inr|jpy|chf|try|tl|r
 const NAME_AFTER = /^(?:[a-z]+\d|_)/;
 /** Four digits are an amount beside one of these. */
 const AMOUNT_BEFORE = /(?:[$€£₺+]|\b(?:is|was|are|were|totals?|sum|toplam):? )$/;
-const AMOUNT_AFTER = /^ ?(?:ms|[kmg]i?b|bytes|lines|rows|tests|files)\b/;
+const AMOUNT_AFTER = /^(?: (?:to|→|->) \d+)? ?(?:ms|[kmg]i?b|bytes|lines|rows|tests|files)\b/;
 /** Below 1900 they are a year only beside one of these. */
 const YEAR_BEFORE = /\b(?:in|since|until|year) $|\($/;
 const YEAR_AFTER = /^(?:['’][dt][ae]| yil|s\b)/;

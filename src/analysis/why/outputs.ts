@@ -36,7 +36,7 @@ const SAMPLE_LENGTH = 4000;
 const MAX_LINE_LENGTH = 1000;
 const PIECE = /[^]{20,400}?(?:[}\]],|[.!?] (?=[A-Z])|$)|[^]{1,400}(?:[ ;]|,(?!\d))|[^]{1,400}/g;
 const PREFIXES = {
-  "number": /^ *(?<line>\d+)\t/,
+  "number": /^ *(?<line>\d+)(?:[\t→]|: |:$)/,
   "number:": /^(?<line>\d+)[:-]/,
   // grep puts dashes in place of the colons on the lines around a match.
   "file:number:": /^(?<file>[^\s:]+?\.\w+(?=-\d+-)|[^:]+(?=:\d+:))[:-](?<line>\d+)[:-]/,

@@ -1,7 +1,18 @@
 // Cuts an answer into sentences, and tells which of its numbers claim something.
 import { checksIn } from "../commands/checks.ts";
 import { overlaps, type Span, spanOf } from "./claim.ts";
-import { CLAUSE_END, HEDGE, HEDGE_AFTER, NEW, OFFER, ORDER, PLAN, PROPOSAL, UNREAL } from "./lexicon.ts";
+import {
+  CLAUSE_END,
+  HEDGE,
+  HEDGE_AFTER,
+  NEW,
+  OFFER,
+  ORDER,
+  PLAN,
+  PROPOSAL,
+  UNREAL,
+  UNTRIED,
+} from "./lexicon.ts";
 import { type Figure, figuresIn, hasDecimalComma, isWhen } from "./numbers.ts";
 import type { Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
@@ -11,7 +22,7 @@ export interface Sentence extends Span {
   text: string;
   /** `text` made `plain`, with § for each character of code or of a file's name. Offsets stay the same. */
   gist: string;
-  /** The gist of the line that leads in to the list which it is in, and of the headings above it. */
+  /** The gist of the line that leads in to the list which it is in, and of the headings above it, a table's too. */
   lead: string;
   heading: string;
   /** A code block, a question or an offer, which asserts nothing. */
@@ -33,9 +44,9 @@ const SENTENCE_END =
   /(?<!\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|vs|e\.g|i\.e))[.!?]["'”)*]*(?= +[^a-zçğıöşü ])|$/g;
 const NAME_BEFORE = /(?: [A-Z][\w.]+ |version |\bv)$/;
 const TABLE_RULE = /^\|[|:\s-]+$/;
-/** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, UTF-8, eu-west-1, O(1). */
+/** Digits in these are part of a name: addresses, paths, file names, hashes, footnotes, (1), UTF-8, eu-west-1, O(1). */
 const NAMES =
-  /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|\b[A-Z][A-Za-z]*-\d[\d.]*|\b[a-z]+(?:-[a-z]+)+-\d+\b|#[\da-f]{3,6}\b|\bO\(.*?\)|\b[vV]\d\b(?!\.\d)/g;
+  /\w+:\/\/[^\s)]+|(?<![\w./-])[\w./-]*[\w-]\.[a-z]{1,5}\b|\b(?=\d*[a-f])[\da-f]{7,}\b|\[\^?\d+\]|(?<!\w)\(\d\)(?= \S)|\b[A-Z][A-Za-z]*-\d[\d.]*|\b[a-z]+(?:-[a-z]+)+-\d+\b|#[\da-f]{3,6}\b|\bO\(.*?\)|\b[vV]\d\b(?!\.\d)/g;
 
 export const CODE = /`([^`\n]+)`/g;
 /** Any ending makes a file of a path. A bare name needs a known one, to tell it from `object.field`. */
@@ -50,6 +61,7 @@ export function sentencesOf(answer: string): Sentence[] {
   let leads: { depth: number; gist: string }[] = [];
   /** By level. */
   const headings: string[] = [];
+  let columns = "";
   let [offset, inCode] = [0, false];
   lines.forEach((line, n) => {
     const isFence = /^\s*(?:```|~~~)/.test(line);
@@ -59,7 +71,12 @@ export function sentencesOf(answer: string): Sentence[] {
     if (line.trim()) leads = leads.filter((lead) => lead.depth < depth);
     const lead = leads.map(({ gist }) => gist).join("\n");
     const gistOfLine = gistOf(line);
-    if (isHeading && line.startsWith("#")) headings.splice(line.search(/[^#]|$/) - 1, Infinity, gistOfLine);
+    if (!line.startsWith("|")) columns = "";
+    else if (isHeading) columns = gistOfLine;
+    if (isHeading && line.startsWith("#")) {
+      headings.length = line.search(/[^#]|$/) - 1;
+      headings.push(gistOfLine);
+    }
     let from = inCode ? 0 : MARKER.exec(line)?.[0].length ?? 0;
     for (const end of sentenceEnds(line)) {
       const text = line.slice(from, end).trim();
@@ -74,7 +91,7 @@ export function sentencesOf(answer: string): Sentence[] {
         text,
         gist,
         lead,
-        heading: headings.join(" "),
+        heading: [...headings, columns].join(" "),
         isAside,
         isHeading,
         listed,
@@ -102,14 +119,15 @@ function gistOf(line: string): string {
 /** Whether what stands at `at` is wished, foretold or ordered, and not said to be so. */
 export function isUnreal({ gist, lead }: Sentence, at: number): boolean {
   const clause = gist.slice(0, at).split(/[;—]| - |, (?:and|but|so) /).at(-1) ?? "";
-  return UNREAL.test(clause) || ORDER.test(clause) || PLAN.test(lead);
+  return UNREAL.test(clause) || ORDER.test(clause) || PLAN.test(lead) || UNTRIED.test(gist);
 }
 
 /** Whether it stands in a proposal, whose names and numbers need not exist yet. */
 export function isProposed(sentence: Sentence, at: number): boolean {
   const { gist, lead, heading } = sentence;
   const before = gist.slice(0, at);
-  return PROPOSAL.test(before) || ORDER.test(before) || NEW.test(gist) ||
+  return PROPOSAL.test(before) || ORDER.test(before) || NEW.test(`${heading} ${gist}`) ||
+    UNTRIED.test(gist) ||
     PLAN.test(`${heading} ${lead} ${before}`) ||
     lead.split("\n").some((line) => PROPOSAL.test(line) || ORDER.test(line.replace(MARKER, "")));
 }

@@ -150,7 +150,7 @@ class Examiner {
         ...changeClaims(sentence, evidence),
         ...actionClaims(sentence, evidence),
         ...figures.map((figure) => figureClaim(figure, sentence, evidence)),
-        ...nameClaims(sentence, evidence),
+        ...nameClaims(sentence, this.sentences, evidence),
       ]
     ) if (!kept.some((other) => overlaps(other, candidate))) kept.push(candidate);
     return kept.sort((a, b) => a.start - b.start);
