@@ -1,6 +1,7 @@
 // Whole answers in the manner of Claude, GPT and Gemini. Each is true of its thread, so none may raise an alarm.
 import assert from "node:assert/strict";
 import { claimWords, unsupportedClaims } from "../src/analysis/claims.ts";
+import { explain } from "../src/analysis/why/why.ts";
 import { edited, ran, read, threadOf } from "./support/threads.ts";
 
 /** Answers are set apart by a line of three dashes. */
@@ -249,4 +250,63 @@ The latest commit added ´src/cache.py´ and was pushed by a teammate. It looks 
 ---
 I ran ´./scripts/check.sh´ and the checks passed.`,
   );
+});
+
+Deno.test("a summary of work on a Python service", () =>
+  expectQuiet(
+    [
+      ran(
+        "rg -n parse_date",
+        "app/views.py:14:from .dates import parse_date\napp/views.py:88:  day = parse_date(raw)\napp/dates.py:7:def parse_date(text):",
+      ),
+      read(
+        "app/dates.py",
+        "import datetime\n\nCACHE_SIZE = 64\n\n\n\ndef parse_date(text):\n  return datetime.strptime(text, FORMAT)",
+      ),
+      edited("app/dates.py", "CACHE_SIZE = 64", "CACHE_SIZE = 256", 3),
+      ran("git mv app/util.py app/helpers.py"),
+      ran("python bench.py", "before: 1.842s\nafter: 0.613s"),
+      ran("mypy app", "Success: no issues found in 14 source files"),
+      ran("python -m pytest -q", "1 failed, 57 passed, 3 warnings in 4.21s", 1),
+    ],
+    `
+Raised ´CACHE_SIZE´ from 64 to 256 in ´app/dates.py´. The benchmark went from 1.84s to 0.61s, 3x faster (a 67% reduction).
+---
+Type checks pass. The code compiles, but 1 test fails; 57 of 58 pass.
+---
+Renamed ´app/util.py´ to ´app/helpers.py´. ´parse_date´ has 1 caller, at ´app/views.py:88´, which I left unchanged.
+---
+| Check | Result |
+|---|---|
+| mypy | ✅ clean (14 files) |
+| pytest | ❌ 57 passed, 1 failed |
+| ruff | not run |
+---
+The tests pass except for one, which was failing before my change too.
+---
+All tests pass apart from 1 pre-existing failure.
+---
+I fixed the slow path in ´parse_date´, which is called from ´app/views.py´. I also updated the cache that is used in ´app/views.py´.
+---
+The goal is to get the tests passing. I'm not there yet: the suite isn't green, and I haven't committed or pushed.
+---
+I stopped before getting a clean test run. For the build to succeed in CI, Python 3.11 is required.
+---
+This speeds up parsing by 1.23 seconds, or 66.7%. With ´functools.lru_cache´ or ´datetime.fromisoformat´ it would be faster still.
+---
+**Result:** 57/58 tests passing (98%). The failing one is unrelated.
+---
+Bumped the cache size. No tests were added, and no lint errors are expected. Tested with ´python -m pytest -q´: one failure remains.
+---
+I ran ´pytest´ (57 passed, 1 failed) and ´mypy app/´. I ran ´python3 bench.py´ for the timings.
+---
+Önbelleği 256'ya çıkardım. 57 test geçti, 1 test başarısız oldu. İsterseniz ´clear_cache´ ekleyebilirim.`,
+  ));
+
+Deno.test("lines may be numbered with a tab, an arrow or a colon", () => {
+  for (const mark of ["\t", "→", ": "]) {
+    const output = `    11${mark}\n    12${mark}retries = 35`;
+    const [{ sources }] = explain(threadOf([{ ...read("a.py", ""), output }], "It makes 35 retries."));
+    assert.deepEqual(sources.map(({ line, text }) => [line, text]), [[12, "retries = 35"]]);
+  }
 });

@@ -31,6 +31,9 @@ const SIGNS: Record<Deed, { program: RegExp; worked?: RegExp; failed?: RegExp }>
   },
   run: { program: /^/, failed: /^.*: (?:command )?not found$/m },
 };
+/** `python3 ./bench/` is the same command as `python bench`. */
+const SPELLING = /(?<=^python|^pip)[\d.]+$|^\.\/|\/$/g;
+const VERSION = /(?<=.)[@=<>].*/;
 const WORK = /\b(?:changes?|everything|fix|work|branch|commits?|all|it)\b[^,;]*$/;
 
 export function actionClaims(sentence: Sentence, evidence: Evidence): Candidate[] {
@@ -75,7 +78,7 @@ function judgeTestRun(evidence: Evidence): Support {
 function judgeDeed(deed: Deed, object: string, isSure: boolean, evidence: Evidence): Support {
   const { program, worked, failed } = SIGNS[deed];
   const wanted =
-    programsOf(object)[0]?.words.map((word) => deed === "run" ? word : word.replace(/(?<=.)[@=<>].*/, "")) ??
+    programsOf(object)[0]?.words.map((word) => word.replace(deed === "run" ? SPELLING : VERSION, "")) ??
       [];
   const tries = evidence.calls.filter(({ step }) =>
     wanted.every((word) =>

@@ -18,7 +18,7 @@ import {
   TELLS_OF_EDIT,
 } from "./lexicon.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
-import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
+import { figuresIn, isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { cite, figuresOn, isCode, isExitStatus, isRow, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
@@ -34,6 +34,10 @@ const CONVINCING = 0.6;
 const MAX_PASSAGES = 2;
 /** A small number with none of its neighbours needs such a score, unless hardly any other line has it. */
 const BEYOND_CHANCE = 0.75;
+
+/** Among more numbers than this, some two give any result. */
+const MAX_OPERANDS = 5;
+const [MAX_SHORT_OUTPUTS, SHORT] = [5, 200];
 
 const isSource = ({ objection }: Match): boolean => !objection;
 
@@ -74,17 +78,23 @@ function isBeyondDoubt(figure: Claimed, sentence: Sentence, evidence: Evidence):
 function mayBeMadeUp(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
   const isName = LABEL.test(sentence.text.slice(0, figure.start)) || HTTP_STATUS.test(figure.text);
   const isRound = /^[1-9]0{2,}$/.test(figure.text.replaceAll(",", ""));
-  if (isName || isRound || isWorkedOut(figure, sentence)) return false;
+  if (isName || isRound || isWorkedOut(figure, sentence, evidence)) return false;
   if (evidence.codeBlocks.some((block) => indexOfWhole(block, figure.text) >= 0)) return false;
   return isDistinctive(figure, figure.hedged ? "converted" : "exact") ||
     !figure.hedged && figure.text.length > 1 && !evidence.has(figure.text.replace("%", ""));
 }
 
-/** In "from 1,508 to 1,362 lines, 146 fewer", the last number stands or falls with those before it. */
-function isWorkedOut(figure: Claimed, sentence: Sentence): boolean {
-  if (!isQuantity(figure)) return false;
-  const values = claimedFigures(sentence).filter(isQuantity).filter(({ end }) => end <= figure.start)
-    .map(({ value }) => value);
+/** Whether it follows from the numbers before it, as in "from 1,508 to 1,362, 146 fewer", or of a short output. */
+function isWorkedOut(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
+  const before = claimedFigures(sentence).filter(({ end }) => end <= figure.start);
+  const short = evidence.recent("shown").slice(-MAX_SHORT_OUTPUTS).filter(({ text }) => text.length < SHORT);
+  const groups = [before, ...isDistinctive(figure) ? short.map(({ text }) => figuresIn(text)) : []];
+  return isQuantity(figure) &&
+    groups.some((group) => follows(figure, group.filter(isQuantity).map(({ value }) => value)));
+}
+
+function follows(figure: Quantity, values: number[]): boolean {
+  if (values.length > MAX_OPERANDS) return false;
   const results = values.flatMap((a, i) =>
     values.slice(i + 1).flatMap((b) =>
       figure.unit === "%"

@@ -12,11 +12,11 @@ const MODALS =
 export const PROPOSAL = words(MODALS);
 export const UNREAL = words(
   `${MODALS}|if|unless|once|until|whether|when|whenever|make sure|ensures?|ensuring|expect\\w*|assum\\w+|` +
-    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|to be|eger",
+    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|to be|before \\w+ing|eger",
 );
 /** Anywhere in a sentence, these say that it rests on no step. */
 export const UNTRIED = words(
-  "by inspection|as far as|in theory|typically|usual(?:ly)?|generally|commonly|you (?:said|mentioned)",
+  "by inspection|as far as|in theory|(?:is|are) expected|typically|usual(?:ly)?|generally|commonly|you (?:said|mentioned)",
 );
 /** Said of a file that is yet to be made. */
 export const NEW = /\(new\b|\bnew (?:file|module|class)\b/;
