@@ -23,7 +23,8 @@ export interface Passage {
 
 const TOKEN = /[A-Za-z_]\w*|\d+/g;
 /** After so many searches of a passage, listing its tokens is the quicker way. */
-const MAX_SCANS = 20;
+const MAX_SCANS = 100;
+const STRING = /"[^"]{4,}"|'[^']{4,}'/g;
 const PRINTS_OR_WRITES =
   /\b(?:echo|printf|print|console\.log|Write-(?:Output|Host)|Set-Content|sed +-i)\b|<</;
 
@@ -37,6 +38,7 @@ export class Evidence {
   readonly given = new Corpus(() => this.#givenOutputs());
   #passages: Passage[] | undefined;
   #latest: Map<string, number> | undefined;
+  #printers: { at: number; command: string }[] | undefined;
   #written: Map<string, number> | undefined;
   readonly #recent = new Map<Role, Passage[]>();
   readonly #corpora = new Map<Role, Corpus>();
@@ -129,11 +131,11 @@ export class Evidence {
   /** Text that a model wrote proves nothing when it is read back or printed. */
   #isNews({ call, order }: Passage): (line: Line) => boolean {
     const names = call.step.action.subject.match(/[\w-]+\.\w+/g) ?? [];
-    const writers = this.calls.slice(0, order + 1).map(({ step }) => step).filter((step) => {
-      const command = commandOf(step);
-      return (step === call.step || names.some((name) => command.includes(name))) &&
-        PRINTS_OR_WRITES.test(command);
-    }).map((step) => new Set(commandOf(step).replace(/\\[nt]/g, " ").match(TOKEN)));
+    this.#printers ??= this.calls.map(({ step }, at) => ({ at, command: commandOf(step) }))
+      .filter(({ command }) => PRINTS_OR_WRITES.test(command));
+    const writers = this.#printers
+      .filter(({ at, command }) => at === order || at < order && names.some((name) => command.includes(name)))
+      .map(({ command }) => new Set(command.replace(/\\[nt]/g, " ").match(TOKEN)));
     const written = this.#written ??= firstWritten(this.calls);
     return ({ text }) =>
       (written.get(text.trim()) ?? Infinity) > order &&
@@ -164,9 +166,9 @@ function tokensOf(text: string): string[] {
 function firstWritten(calls: Call[]): Map<string, number> {
   const written = new Map<string, number>();
   calls.forEach(({ step }, order) => {
-    for (const [, line = ""] of step.diff?.matchAll(/^\+(.*)/gm) ?? []) {
-      const strings = line.match(/"[^"]{4,}"|'[^']{4,}'/g)?.map((quoted) => quoted.slice(1, -1)) ?? [];
-      for (const text of [line, ...strings]) written.getOrInsert(text.trim(), order);
+    for (const line of step.diff?.match(/^\+.*/gm) ?? []) {
+      written.getOrInsert(line.slice(1).trim(), order);
+      for (const quoted of line.match(STRING) ?? []) written.getOrInsert(quoted.slice(1, -1).trim(), order);
     }
   });
   return written;
@@ -181,15 +183,15 @@ function reachedLead(step: ToolStep, run: Run, seen: Set<ToolStep>): boolean {
   return call?.kind !== "tool" || call.n < step.n && !member?.failure && reachedLead(call, run, seen);
 }
 
-/** Where `part` next stands in `text` with no more of a word or number on either side, or -1. */
-export function indexOfWhole(text: string, part: string, from = 0): number {
-  const isNumber = /^[\d.,]+$/.test(part);
-  for (let at = text.indexOf(part, from); at >= 0; at = text.indexOf(part, at + 1)) {
-    const end = at + part.length;
-    const isJoined = isNumber
-      ? /\w$|\d\.$/.test(text.slice(Math.max(0, at - 2), at)) || /^\.?\d/.test(text.slice(end, end + 2))
-      : /\w\w/.test(text.charAt(at - 1) + part[0]) || /\w\w/.test(part.at(-1) + text.charAt(end));
-    if (!isJoined) return at;
-  }
-  return -1;
+const wholeForms = new Map<string, RegExp>();
+
+/** Where `part` first stands in `text` with no more of a word or number on either side, or -1. */
+export function indexOfWhole(text: string, part: string): number {
+  return text.includes(part) ? text.search(wholeForms.getOrInsertComputed(part, wholeForm)) : -1;
+}
+
+function wholeForm(part: string): RegExp {
+  const form = RegExp.escape(part);
+  if (/^[\d.,]+$/.test(part)) return new RegExp(`${form}(?<!(?:\\w|\\d\\.)${form})(?!\\.?\\d)`);
+  return new RegExp(`${/^\w/.test(part) ? "\\b" : ""}${form}${/\w$/.test(part) ? "\\b" : ""}`);
 }

@@ -4,7 +4,7 @@ import { type Evidence, indexOfWhole } from "./evidence.ts";
 import { isSameFile } from "./explain-change.ts";
 import { LINE_AFTER, LINE_BEFORE } from "./lexicon.ts";
 import type { Figure } from "./numbers.ts";
-import { cite, type Line } from "./outputs.ts";
+import { cite, isCode, type Line } from "./outputs.ts";
 import type { Terms } from "./pointer.ts";
 import { FILE, type Sentence } from "./statements.ts";
 import { matchingWords, plain, wordsIn } from "./words.ts";
@@ -28,11 +28,14 @@ export function explainLine(
   const name = (names.findLast(({ index }) => index < figure.start) ?? names[0])?.[0];
   const base = name?.slice(name.lastIndexOf("/") + 1) ?? "";
   const lines = evidence.passages
-    .filter(({ role, call, text }) =>
-      role !== "not_shown" && (call.step.action.subject.includes(base) || text.includes(base))
+    .filter(({ role, call: { step }, text }) =>
+      role !== "not_shown" &&
+      (step.action.subject.includes(base) || !isCode(step.source ?? {}) && text.includes(base))
     )
     .slice(-MAX_PASSAGES).flatMap((passage) => evidence.read(passage).lines);
-  const inFile = lines.filter(({ file, line }) => file && line && (!name || isSameFile(file, name)));
+  const inFile = lines.filter(({ file, line }) =>
+    line && file?.endsWith(base) && (!name || isSameFile(file, name))
+  );
   const ofName = wordsIn(name ?? "").map(({ stem }) => stem);
   const stems = [...terms.keys()].filter((stem) => !ofName.includes(stem) && !/^(?:lin|satir)/.test(stem));
   const source = (line: Line) => cite(line, matchingWords(line.text, stems));
