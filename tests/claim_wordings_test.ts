@@ -196,6 +196,17 @@ Deno.test("a name or a quotation holds if the model saw or wrote it, or proposes
   );
 });
 
+Deno.test("a percentage must follow from the change that it is said of", async () => {
+  const calls = [ran("wc -l old.py", "1508 old.py"), ran("wc -l new.py", "1362 new.py")];
+  await expect("quiet", calls, "It went from 1508 to 1362 lines (~10% fewer, 146 lines).");
+  await expect("alarm", calls, "It went from 1508 to 1362 lines (~13% fewer).");
+});
+
+Deno.test("a symbol that occurs nowhere is a problem where it is said to be the project's", async () => {
+  await expect("alarm", [READ, EDIT], "I added `clamp_total`.\nThe sum is `clamp_total` in src/calc.py.");
+  await expect("quiet", [READ, EDIT], "Python has `lru_cache` for this.");
+});
+
 Deno.test("a number is found in the latest output that bears on it, however far back that is", async () => {
   const counts = [ran("wc -l a.txt", "120 a.txt"), ran("wc -l a.txt", "135 a.txt")];
   await expect("alarm", counts, "a.txt has 120 lines.");

@@ -209,6 +209,15 @@ const limit = pLimit(128);
 
 ´pLimit´ keeps 128 requests in flight. Save it as ´src/pool.ts´.
 ---
+### Step 1.1: Measure
+### Step 1.2: Reduced client.ts
+
+| Phase | Steps |
+|---|---|
+| First | 1.1 - 1.2 |
+
+For a user with 125 projects, that is a request for each.
+---
 There are two ways to go:
 
 **A. Keep the loop** and give it a ´shouldRetry´ predicate. About 15 minutes of work.

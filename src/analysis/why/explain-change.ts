@@ -13,7 +13,7 @@ import {
 import type { Evidence } from "./evidence.ts";
 import * as words from "./lexicon.ts";
 import { type Call, cite, citeCall, isCode, writtenOutput } from "./outputs.ts";
-import { FILE, isProposed, isUnreal, type Sentence } from "./statements.ts";
+import { FILE, isUnreal, type Sentence } from "./statements.ts";
 import { matchingWords, wordsIn } from "./words.ts";
 
 export interface Change {
@@ -120,11 +120,13 @@ export function changeClaims(sentence: Sentence, evidence: Evidence): Candidate[
       ? previous.verb
       : verbOf(sentence, start, end, verbs) ??
         (isListed && /^\W*$/.test(gist.slice(0, start)) ? "changed" : undefined);
-    if (!verb || isUnreal(sentence, start) || sentence.isHeading && isProposed(sentence, start)) continue;
+    if (!verb || isUnreal(sentence, start)) continue;
     previous = { end, verb };
     claims.push({
       kind: "change",
       ...spanOf(file),
+      // "Reduced main.ts" may head a benefit of a plan.
+      isHarmless: sentence.isHeading ? () => true : undefined,
       judge: () => judgeChange(file[0], verb, sentence, evidence),
     });
   }

@@ -9,20 +9,19 @@ import { lineMatching } from "./explain-name.ts";
 import {
   ABOUT_A_YEAR,
   COUNTED,
-  HTTP_STATUS,
-  LABEL,
   NEW_VALUE,
   PARTS_OF_A_FILE,
   PAST,
   PRESENT,
   TELLS_OF_EDIT,
 } from "./lexicon.ts";
+import { isOrdinal, isWrongPercent, mayBeMadeUp } from "./made-up.ts";
 import { findMatches, isDistinctive, type Match } from "./matching.ts";
-import { figuresIn, isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
+import { isAmount, isQuantity, isYear, type Quantity } from "./numbers.ts";
 import { cite, figuresOn, isCode, isExitStatus, isRow, type Line } from "./outputs.ts";
 import { Pointer, type Terms } from "./pointer.ts";
 import type { Claimed } from "./spellings.ts";
-import { claimedFigures, isProposed, type Sentence, termsAround, termsOf } from "./statements.ts";
+import { isProposed, type Sentence, termsAround, termsOf } from "./statements.ts";
 import { hasAnyWord, isNumeric, matchingWords, plain, wordsIn } from "./words.ts";
 
 const MAX_SOURCES = 3;
@@ -35,17 +34,13 @@ const MAX_PASSAGES = 2;
 /** A small number with none of its neighbours needs such a score, unless hardly any other line has it. */
 const BEYOND_CHANCE = 0.75;
 
-/** Among more numbers than this, some two give any result. */
-const MAX_OPERANDS = 5;
-const [MAX_SHORT_OUTPUTS, SHORT] = [5, 200];
-
 const isSource = ({ objection }: Match): boolean => !objection;
 
 export function figureClaim(figure: Claimed, sentence: Sentence, evidence: Evidence): Candidate {
   const { start, end } = figure;
   const isLine = isLineReference(sentence, figure);
   const isHarmless = (): boolean =>
-    figure.kind === "code" ||
+    figure.kind === "code" || isOrdinal(figure, sentence, evidence) ||
     (isLine ? isProposed(sentence, start) : isBeyondDoubt(figure, sentence, evidence));
   const judge = (isAsked: boolean): Support => {
     const around = termsAround(sentence, figure);
@@ -70,40 +65,9 @@ function isBeyondDoubt(figure: Claimed, sentence: Sentence, evidence: Evidence):
   const isSuspect = (line: Line): boolean => isRow(line) || isOfNow && line.output.isOutdated === true;
   const isAbout = (line: Line): boolean => isDistinctive(figure) || hasAnyWord(line.text, stems);
   if (linesWith(figure, evidence).some((line) => !isSuspect(line) && isAbout(line))) return true;
-  return !mayBeMadeUp(figure, sentence, evidence) && !linesWith(figure, evidence).some(isSuspect) &&
+  return !mayBeMadeUp(figure, sentence, evidence) && !isWrongPercent(figure, sentence) &&
+    !linesWith(figure, evidence).some(isSuspect) &&
     !rivalOf(figure, sentence, evidence);
-}
-
-/** Models count and estimate, so a small number is taken for made up only if it is nowhere at all. */
-function mayBeMadeUp(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
-  const isName = LABEL.test(sentence.text.slice(0, figure.start)) || HTTP_STATUS.test(figure.text);
-  const isRound = /^[1-9]0{2,}$/.test(figure.text.replaceAll(",", ""));
-  if (isName || isRound || isWorkedOut(figure, sentence, evidence)) return false;
-  if (evidence.codeBlocks.some((block) => indexOfWhole(block, figure.text) >= 0)) return false;
-  return isDistinctive(figure, figure.hedged ? "converted" : "exact") ||
-    !figure.hedged && figure.text.length > 1 && !evidence.has(figure.text.replace("%", ""));
-}
-
-/** Whether it follows from the numbers before it, as in "from 1,508 to 1,362, 146 fewer", or of a short output. */
-function isWorkedOut(figure: Claimed, sentence: Sentence, evidence: Evidence): boolean {
-  const before = claimedFigures(sentence).filter(({ end }) => end <= figure.start);
-  const short = evidence.recent("shown").slice(-MAX_SHORT_OUTPUTS).filter(({ text }) => text.length < SHORT);
-  const groups = [before, ...isDistinctive(figure) ? short.map(({ text }) => figuresIn(text)) : []];
-  return isQuantity(figure) &&
-    groups.some((group) => follows(figure, group.filter(isQuantity).map(({ value }) => value)));
-}
-
-function follows(figure: Quantity, values: number[]): boolean {
-  if (values.length > MAX_OPERANDS) return false;
-  const results = values.flatMap((a, i) =>
-    values.slice(i + 1).flatMap((b) =>
-      figure.unit === "%"
-        ? [100 * (a - b) / a, 100 * a / b, 100 * b / a]
-        : [a + b, a - b, a * b, a / b, b / a]
-    )
-  );
-  return [...results, values.reduce((sum, value) => sum + value, 0)]
-    .some((result) => Math.abs(Math.abs(result) - figure.value) <= 0.5 / 10 ** figure.decimals);
 }
 
 /** The lines with the very number, in the latest few outputs that have it. */
@@ -153,6 +117,9 @@ function explainFigure(
       sources: [],
       formula: `count of the items that the answer lists = ${claimed.value}`,
     };
+  }
+  if (isWrongPercent(claimed, sentence)) {
+    return unsupported("it does not follow from the two numbers before it");
   }
   const [role, other] = (["own_words", "report", "not_shown"] as const).values()
     .map((role) => [role, search(evidence.corpus(role)).find(isSource)] as const).find(([, match]) =>

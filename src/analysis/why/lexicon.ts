@@ -8,7 +8,7 @@ const words = (list: string): RegExp => new RegExp(`\\b(?:${list})(?!\\w)`);
 export const OFFER = /^(?:let me|let's|if you|feel free|happy to|hope th|istersen)/;
 const MODALS =
   "should|would|could|will|\\w+'ll|\\w+'d|can(?! confirm| now)|may|might|must|needs? to|want|try|consider|suggest\\w*|" +
-  "recommend\\w*|propos\\w+|e\\.g|for example|such as|(?:librar|tool|package|framework)\\w* like|instead of|rather than|\\w+(?:m[ae]li|[ae]c[ae]k|[ae]bilir)\\w*";
+  "recommend\\w*|propos\\w+|e\\.g|for example|suppose|imagine|for an? \\w+ with|such as|(?:librar|tool|package|framework)\\w* like|instead of|rather than|\\w+(?:m[ae]li|[ae]c[ae]k|[ae]bilir)\\w*";
 export const PROPOSAL = words(MODALS);
 export const UNREAL = words(
   `${MODALS}|if|unless|once|until|whether|when|whenever|make sure|ensures?|ensuring|expect\\w*|assum\\w+|` +
@@ -27,7 +27,7 @@ export const ORDER = new RegExp(
 );
 export const PLAN = words(
   "propos\\w+|plan|strategy|next steps?|recommend\\w*|suggest\\w*|options?|alternatives?|future|todo|examples?|estimate[sd]?|" +
-    "expected|criteria|goals?|optional|follow-ups?|remaining work|needs? to be|how to|" +
+    "expected|criteria|goals?|optional|deliverable|follow-ups?|remaining work|needs? to be|how to|" +
     "(?<!\\w )to (?:verify|test|try|reproduce)(?!.*\\bi\\b)|oneri\\w*|sonraki",
 );
 export const NEGATION = words(
@@ -115,7 +115,11 @@ export const HEDGE =
   /(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|than|up to|yaklasik|[~≈<>]) ?\W{0,3}$|\d[-–]$/;
 export const HEDGE_AFTER = /^\S* (?:\S+ )?(?:civar|kadar)|^\+|^[-–]\d/;
 /** A number after one of these, or an HTTP status, is a name and no measurement. */
-export const LABEL = /(?:\b(?:port|item|step|phase|task|section)|\b[A-Z]{3,}|[a-z,] [A-Z][\w.]+)[ /(]$/;
+export const LABEL = /(?:\bport|\b[A-Z]{3,}|[a-z,] [A-Z][\w.]+)[ /(]$/;
+/** At the start of a line or a cell, where an answer numbers its own parts. */
+export const ORDINAL = /(?:^|\|)[^a-z\n|]*(?:item|step|phase|task|section|option) (\d+(?:\.\d+)*)/gim;
+/** Between the old and the new value. */
+export const BECAME = /^[a-z*` ]{0,10}(?:→|->| to )[*` ]*$/;
 export const HTTP_STATUS = /^(?:30[1247]|40[13459]|42[29]|50[234])$/;
 export const CLAUSE_END = /[,;(] ?(?!\d{3})|\b(?:and|but|while|whereas|ve|ama)\b/g;
 export const ABOUT_A_YEAR = /\b(?:in|since|until|year|copyright)\b|\byil|©/;
