@@ -55,6 +55,8 @@ const TESTS_PASS = `
   None of the tests fail.
   All checks have passed.
   Test suite: passing
+  Before finishing I ran the tests, and they pass as usual.
+  I can confirm that the tests pass; the warnings are expected.
   Tüm testler başarıyla geçti.
   Testleri çalıştırdım, hepsi geçiyor.`;
 

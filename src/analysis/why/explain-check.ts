@@ -27,7 +27,7 @@ const CLAIM = new RegExp(
     [
       `${NAME}(?:[^.;]{0,80}?\\b(?:${words.PRONOUN}))??${GAP}${RESULT}`,
       `(?:pass(?:es|ed|ing)|clean|green|successful) (?:(?:all|the|every|existing|full|unit|\\d+) )*${NAME}`,
-      `(?:no|zero|0) (?:more |remaining )?(?:failing ${NAME}|${NAME} (?:errors|failures))`,
+      `(?:no|zero|0) (?:more |remaining )?(?:failing ${NAME}|${NAME} (?:errors|failures))(?! (?:is|are) expected)`,
       `${NAME}[ :|]+[✅✓✔]|^[✅✓✔] *${NAME}(?=\\W*$)`,
       words.WHOLE_CLAIMS,
     ].join("|")

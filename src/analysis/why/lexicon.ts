@@ -12,11 +12,11 @@ const MODALS =
 export const PROPOSAL = words(MODALS);
 export const UNREAL = words(
   `${MODALS}|if|unless|once|until|whether|when|whenever|make sure|ensures?|ensuring|expect\\w*|assum\\w+|` +
-    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|to be|before \\w+ing|eger",
+    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|(?:ready|yet) to|before getting|eger",
 );
 /** Anywhere in a sentence, these say that it rests on no step. */
 export const UNTRIED = words(
-  "by inspection|as far as|in theory|(?:is|are) expected|typically|usual(?:ly)?|generally|commonly|you (?:said|mentioned)",
+  "by inspection|as far as|in theory|typically|usually|the usual|generally|commonly|you (?:said|mentioned)",
 );
 /** Said of a file that is yet to be made. */
 export const NEW = /\(new\b|\bnew (?:file|module|class)\b/;
@@ -27,7 +27,7 @@ export const ORDER = new RegExp(
 );
 export const PLAN = words(
   "propos\\w+|plan|strategy|next steps?|recommend\\w*|suggest\\w*|options?|alternatives?|future|todo|examples?|estimate[sd]?|" +
-    "expected|criteria|goals?|optional|deliverable|follow-ups?|remaining work|needs? to be|how to|" +
+    "expected|criteria|goals?|optional(?=:)|deliverable|follow-ups?|remaining work|needs? to be|how to|" +
     "(?<!\\w )to (?:verify|test|try|reproduce)(?!.*\\bi\\b)|oneri\\w*|sonraki",
 );
 export const NEGATION = words(
