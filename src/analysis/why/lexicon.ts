@@ -12,7 +12,7 @@ const MODALS =
 export const PROPOSAL = words(MODALS);
 export const UNREAL = words(
   `${MODALS}|if|unless|once|until|whether|when|whenever|make sure|ensures?|ensuring|expect\\w*|assum\\w+|` +
-    "hopefully|likely|probably|believe|think|seems?|looks like|(?:check|confirm|verify) that|(?:ready|yet) to|before getting|eger",
+    "hopefully|likely|probably|believe|think|seems?|looks like|(?<!can |did )(?:check|confirm|verify) that|(?:ready|yet) to|before getting|eger",
 );
 /** Anywhere in a sentence, these say that it rests on no step. */
 export const UNTRIED = words(
