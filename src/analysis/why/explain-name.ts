@@ -20,23 +20,27 @@ const [MAX_PASSAGES, MAX_LINES] = [20, 10];
 export function nameClaims(sentence: Sentence, answer: Sentence[], evidence: Evidence): Candidate[] {
   const { text, gist } = sentence;
   const addresses = [...text.matchAll(ADDRESS)].map(spanOf);
-  const claim = (kind: Candidate["kind"], span: Span, ifAbsent: (name: string) => Support): Candidate => {
+  const claim = (
+    kind: Candidate["kind"],
+    span: Span,
+    ifAbsent: (name: string, isAsked: boolean) => Support,
+  ): Candidate => {
     const name = text.slice(span.start, span.end);
     const judge = (isAsked: boolean): Support =>
       sourceOf(name, sentence, evidence) ??
-        (!isAsked && needNotExist(name, sentence, span, answer) ? UNCHECKED : ifAbsent(name));
+        (!isAsked && needNotExist(name, sentence, span, answer) ? UNCHECKED : ifAbsent(name, isAsked));
     return { kind, ...span, judge, isHarmless: () => evidence.has(name) };
   };
-  const absent = (name: string, sibling?: Citation): Support =>
+  const absent = (name: string): Support =>
     isKnown(name, evidence)
       ? UNCHECKED
-      : unsupported("it is in nothing that the model saw or wrote", sibling);
+      : unsupported("it is in nothing that the model saw or wrote", siblingOf(name, evidence));
   // Any library's symbol may be named from memory, so something must show that this one is the project's.
-  const absentSymbol = (name: string): Support => {
-    const sibling = siblingOf(name, evidence);
+  const absentSymbol = (name: string, isAsked: boolean): Support => {
     const isProduct = /^[A-Z][^_]+$/.test(name) && gist[text.indexOf(name)] !== "§";
     const isFlag = name.startsWith("--") && text.includes(`\`${name}`);
-    return sibling || isFlag || !isProduct && isOfProject(sentence) ? absent(name, sibling) : UNCHECKED;
+    const isMeant = isFlag || !isProduct && (isAsked || isOfProject(sentence)) || siblingOf(name, evidence);
+    return isMeant ? absent(name) : UNCHECKED;
   };
   const inner = (match: RegExpExecArray): Span => ({
     start: match.index + 1,

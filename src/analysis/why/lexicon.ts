@@ -74,7 +74,7 @@ export const PAST = words(
 export const PRESENT = words("is|are|has|have|now|still|currently|simdi|artik|hala");
 /** In "a change to make the tests pass" they are not said to, unless the writer vouches for it. */
 export const SUBORDINATE = words("to|makes?|that|why");
-export const VOUCHES = words("verified|confirmed|checked|continues?");
+export const VOUCHES = words("verified|confirmed|can confirm|checked|continues?");
 export const DISCLAIMS = /(?:not|n't|never) (?:\w+ )?(?:verif|confirm|check|run)/;
 export const STILL_FAILS = /\b(?:still|now|hala)\b[^,;]*fail/;
 export const ADMISSION =
