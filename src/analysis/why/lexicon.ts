@@ -69,7 +69,7 @@ export const SOME = words(
 );
 export const ALL = words("all|every|whole|full|entire|tum|butun|hepsi|tamami");
 export const PAST = words(
-  "before|previously|originally|initially|earlier|baseline|was|were|had|from|used to|once\\w*",
+  "before(?! \\w+ing)|previously|originally|initially|earlier|baseline|was|were|had|from|used to|once\\w*",
 );
 export const PRESENT = words("is|are|has|have|now|still|currently|simdi|artik|hala");
 /** In "a change to make the tests pass" they are not said to, unless the writer vouches for it. */
