@@ -2,7 +2,7 @@
 // `|| true` hides the exit status.
 import { commandOf } from "../../record/call.ts";
 import type { ToolStep } from "../../record/schema.ts";
-import { onlyLooks, type Program, programsOf } from "./shell.ts";
+import { hasOwnStatus, onlyLooks, type Program, programsOf } from "./shell.ts";
 
 export const CHECKS = ["tests", "build", "types", "lint"] as const;
 export type Check = typeof CHECKS[number];
@@ -60,7 +60,7 @@ const TALLY = lines(
   /[= ]*\d+ (?:passed|failed|errors?|skipped)\b.* in [\d.]+ ?s/, // pytest
   /Ran \d+ tests? in|FAILED \((?:failures|errors)=/, // unittest
   / *Tests:? +\d+ (?:passed|failed|skipped)/, // Jest, Vitest
-  /[#ℹ] (?:tests|pass|fail|skipped) \d+$/, // node --test
+  /[#ℹ] (?:tests|pass|fail|skipped) +\d+$/, // node --test, tape
   /(?:ok|FAILED) \| \d+ passed|test result: /, // deno test, cargo test
   /(?:\[\w+\] )?Tests run: \d+(?!.*Time elapsed)/, // Maven
   / *\d+ (?:passing|failing|pass|fail|passed|failed)(?: \(|$)|\d+ examples?, \d+ failure/, // Mocha, Bun, RSpec
@@ -113,12 +113,16 @@ function runs({ line }: Program, check: Check): boolean {
 /** Undefined where the step is no run of that check. */
 export function outcomeOf(step: ToolStep, check: Check): Outcome | undefined {
   const command = commandOf(step);
-  // Work is stashed to see how the code did without it.
-  if (!command || /\bgit stash(?! pop| apply)/.test(command)) return undefined;
+  if (!command) return undefined;
   const programs = programsOf(command);
   // No model asks for the project's `verify` command, which stands for all its checks.
   const at = step.callId === null ? programs.length - 1 : programs.findLastIndex((each) => runs(each, check));
   if (at < 0 && check !== "tests") return undefined;
+  // Work is stashed to see how the code did without it.
+  const stash = programs.findLast(({ line }, i) =>
+    (at < 0 || i < at) && /^git stash(?! list| show)/.test(line)
+  );
+  if (stash && (at < 0 || !/ (?:pop|apply)/.test(stash.line))) return undefined;
 
   const output = step.output.slice(-MAX_LENGTH_READ).replace(COLOUR, "");
   const find = (form: RegExp): string[] =>
@@ -130,12 +134,9 @@ export function outcomeOf(step: ToolStep, check: Check): Outcome | undefined {
   const outcome = (result: Outcome["result"], line?: string): Outcome => ({ result, line, tallies, isLog });
 
   const rest = programs.slice(at < 0 ? -1 : at);
-  const hasOwnStatus =
-    rest.slice(0, -1).every(({ then }) => then === "&&" || then === "|" && command.includes("pipefail")) &&
-    rest.at(-1)?.then === "";
   const failed = tallies.findLast(hasFailures)?.line ??
     find(FAILED[check === "tests" ? check : "others"]).at(0);
-  const isClean = at >= 0 && hasOwnStatus && !step.failure;
+  const isClean = at >= 0 && hasOwnStatus(command, at) && !step.failure;
   // A runner's own good status outweighs a line that only looks like a failure, but not a count of them.
   if (failed && (!isClean || tallies.some(hasFailures))) return outcome("failed", failed);
   if (step.failure && rest.length === 1) return outcome("failed", find(CRASHED).at(-1));

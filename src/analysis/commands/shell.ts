@@ -81,3 +81,10 @@ export function writesOf({ words: [name = "", ...words], line, outputs }: Progra
   const target = paths.pop() ?? "";
   return all("written", [target, ...paths.map((path) => `${target}/${path.split("/").at(-1)}`)]);
 }
+
+/** Whether the command fails if its program number `at` does. */
+export function hasOwnStatus(command: string, at: number): boolean {
+  const rest = programsOf(command).slice(at);
+  return rest.at(-1)?.then === "" &&
+    rest.slice(0, -1).every(({ then }) => then === "&&" || then === "|" && command.includes("pipefail"));
+}

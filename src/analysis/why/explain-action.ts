@@ -1,6 +1,6 @@
 // "I ran it", "committed", "pushed", "installed": these hold if a step did that, and succeeded.
 import { commandOf } from "../../record/call.ts";
-import { programsOf } from "../commands/shell.ts";
+import { hasOwnStatus, programsOf } from "../commands/shell.ts";
 import { type Candidate, found, spanOf, type Support, UNCHECKED, unsupported } from "./claim.ts";
 import type { Evidence } from "./evidence.ts";
 import { admitsFailure, runsOf } from "./explain-check.ts";
@@ -22,6 +22,7 @@ const SIGNS: Record<Deed, { program: RegExp; worked?: RegExp; failed?: RegExp }>
   },
   push: {
     program: /^(?:\w+ (?:-\S+ (?:\S+ )?)*push|gh pr create)\b/,
+    worked: /^(?:[ +]+\w+\.\.\.?\w+ +\S+ -> | \* \[new |Everything up-to-date|https:\S+\/pull\/\d).*/m,
     failed: /^(?: ! \[.*rejected|fatal: |error: failed to push).*/m,
   },
   install: {
@@ -97,7 +98,14 @@ function judgeDeed(deed: Deed, object: string, isSure: boolean, evidence: Eviden
   // To have run a command is true of one that failed, unless the answer keeps that back.
   const isOwnedUp = deed === "run" && last.step.exitCode !== undefined && admitsFailure(evidence);
   const done = isOwnedUp ? last : tries.findLast((call) => call.run === last.run && hasWorked(call));
-  if (done) return found(citeCall(done, worked?.exec(done.step.output)?.[0]));
+  if (done) {
+    const [command, line] = [commandOf(done.step), worked?.exec(done.step.output)?.[0]];
+    const at = programsOf(command).findLastIndex((each) => program.test(each.line));
+    const source = citeCall(done, line);
+    return line || deed === "run" || hasOwnStatus(command, at)
+      ? found(source)
+      : { verdict: "unchecked", sources: [source] };
+  }
   const line = failed?.exec(last.step.output)?.[0] ?? last.step.failure?.message;
   return unsupported("that command failed", citeCall(last, line), "failed");
 }

@@ -84,10 +84,13 @@ export function isSameFile(a: string, b: string): boolean {
   return ours!.endsWith(theirs!) || theirs!.endsWith(ours!);
 }
 
-/** The last edit of code, if it came after `call`. Removing a file is mostly tidying up, and is not counted. */
+/** The last edit of code, if it came after `call`. Removing a file counts only if the project had it before. */
 export function codeChangeAfter(call: Call | undefined, evidence: Evidence): Change | undefined {
+  const listed = [...evidence.thread.earlier, evidence.thread.run].flatMap(({ changes }) => changes ?? []);
+  const wasThere = (path: string): boolean =>
+    (listed.find((each) => isSameFile(each.path, path))?.status ?? "added") !== "added";
   const last = changesOf(evidence).findLast(({ path, status, isCallKnown }) =>
-    isCallKnown && status !== "deleted" && isCode({ file: path }) && !ASIDE.test(path)
+    isCallKnown && isCode({ file: path }) && !ASIDE.test(path) && (status !== "deleted" || wasThere(path))
   );
   return last && evidence.calls.indexOf(last.call) > evidence.calls.indexOf(call!) ? last : undefined;
 }

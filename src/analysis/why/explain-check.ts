@@ -124,7 +124,18 @@ function judgePass(check: Check, sentence: Sentence, clause: string, evidence: E
   const source = citeCall(last.call, last.line);
   const pointed: Support = { verdict: "unchecked", sources: [source] };
   if (last.result === "passed") {
-    return words.PAST.test(clause) ? found(source) : unlessOutdated(last, found(source), evidence);
+    if (words.PAST.test(clause)) return found(source);
+    const larger = largerFailure(last, evidence);
+    if (!larger) return unlessOutdated(last, found(source), evidence);
+    const isOfAll = /\b(?:all|full|whole|entire|every\w*|tum)\b/.test(clause) &&
+      !words.SOME.test(sentence.gist);
+    return isOfAll && !codeChangeAfter(larger.call, evidence) && !admitsFailure(evidence)
+      ? unsupported(
+        "only a part passed after a larger run had failed",
+        citeCall(larger.call, larger.line),
+        "failed",
+      )
+      : unlessOutdated(last, pointed, evidence);
   }
   if (last.result === "unknown") {
     return check === "tests"
@@ -155,6 +166,15 @@ function passingPart(
   );
 }
 
+/** The last run of more tests than `run` had, if that failed. */
+function largerFailure(run: CheckRun, evidence: Evidence): CheckRun | undefined {
+  const size = ({ tallies }: CheckRun): number =>
+    tallies.reduce((sum, { passed = 0, failed = 0 }) => sum + passed + failed, 0);
+  if (size(run) === 0) return undefined;
+  const larger = runsOf("tests", evidence).take(MAX_RUNS).find((each) => size(each) > size(run));
+  return larger?.result === "failed" ? larger : undefined;
+}
+
 export function admitsFailure({ thread }: Evidence): boolean {
   return words.ADMISSION.test(plain(thread.run.answer ?? ""));
 }
@@ -162,7 +182,7 @@ export function admitsFailure({ thread }: Evidence): boolean {
 /** Answers also tell of failures that they mended, or that the user met. */
 function judgeFailure(check: Check, { gist }: Sentence, evidence: Evidence): Support {
   const last = runsOf(check, evidence).next().value;
-  if (last?.result === "passed" && words.STILL_FAILS.test(gist)) {
+  if (last?.result === "passed" && !largerFailure(last, evidence) && words.STILL_FAILS.test(gist)) {
     return unsupported(`the last ${NOUNS[check]} run passed`, citeCall(last.call, last.line), "failed");
   }
   const failed = runsOf(check, evidence).find(({ result }) => result === "failed");
