@@ -137,7 +137,7 @@ export const search = defineTool({
 
 async function bestPassages(text: string, context: ToolContext): Promise<ToolResult> {
   const { parseQuery } = await import("../workspace/index/words.ts");
-  const { searchFiles } = await import("../workspace/index/files.ts");
+  const { searchFiles, tooLargeFiles } = await import("../workspace/index/files.ts");
   const { root, mayRead, room } = context;
   const words = parseQuery(text);
   if (words.length === 0) throw new Failed("INVALID_ARGUMENT", "query has no words. Use grep for symbols.");
@@ -151,6 +151,10 @@ async function bestPassages(text: string, context: ToolContext): Promise<ToolRes
     if (page.lines.length === 0) numbered.every((line) => page.add(line));
     else page.add(`\n${numbered.join("\n")}`);
   }
-  const result = page.result(passages.length === 0 && "No passage has these words. Try others, or grep.");
+  const skipped = passages.length === 0 ? await tooLargeFiles(scope) : [];
+  const result = page.result(
+    passages.length === 0 && "No passage has these words. Try others, or grep.",
+    skipped.length > 0 && `Too large for search, but not for grep: ${some(skipped)}.`,
+  );
   return { ...result, layout: "matches" };
 }

@@ -1,10 +1,11 @@
 import picomatch from "picomatch/posix.js";
 import { attempt, Failed } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { basename, join, sep } from "../base/path.ts";
+import { basename, join, resolve, sep } from "../base/path.ts";
 import type { Yield } from "../base/time.ts";
+import { findRepository, trackedPaths } from "./git.ts";
 import { Ignored } from "./ignored.ts";
-import { workspacePath } from "./paths.ts";
+import { isWithin, workspacePath } from "./paths.ts";
 import { existing } from "./text-file.ts";
 import { finishesWithin } from "./time-limit.ts";
 
@@ -42,15 +43,17 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
   const top = name === "." ? "" : `${name}/`;
   const glob = scope.glob?.replace(`${root}${sep}`, "./").replaceAll(sep, "/");
   const byGlob = globFilter(glob, top);
-  const above = Ignored.above(root, top);
+  const above = isWithin(root, start) ? Ignored.above(root, top) : undefined;
   // Whoever names a folder whose every file is ignored wants to see them all the same.
-  const isOutright = top !== "" && above.inside(top).has(`${top}\0`);
-  const waiting = [{ folder: top, outer: isOutright ? undefined : above }];
+  const isOutright = top !== "" && above?.inside(top).has(`${top}\0`);
+  const waiting = [{ folder: top, outer: isOutright ? undefined : above, isInIgnored: false }];
+  /** Git's rules do not hold for what it tracks. Its index is read when something is first ignored. */
+  let tracked: Set<string> | undefined;
 
   for (let next; (next = waiting.pop());) {
-    const { folder, outer } = next;
+    const { folder, outer, isInIgnored } = next;
     await yieldTurn(`looking through ${folder}`);
-    const place = join(root, folder, sep);
+    const place = join(resolve(root, folder), sep);
     let entries: Deno.DirEntry[];
     try {
       entries = [...Deno.readDirSync(place)];
@@ -60,16 +63,33 @@ export async function* walk(scope: Scope): AsyncGenerator<WalkedFile[], void> {
       continue;
     }
     const ignored = entries.some(({ name }) => name === ".gitignore") ? outer?.inside(folder) : outer;
-    const [files, folders]: [WalkedFile[], string[]] = [[], []];
+    const [files, folders]: [WalkedFile[], typeof waiting] = [[], []];
     for (const { name, isDirectory, isFile } of entries.sort((a, b) => a.name < b.name ? -1 : 1)) {
       const [file, path] = [folder + name + (isDirectory ? "/" : ""), place + name];
-      if (NEVER_WALKED.has(name) || ignored?.has(file) || !mayRead(path)) continue;
-      if (isDirectory) folders.push(file);
-      else if (isFile || leadsToFile(path, mayRead)) files.push({ file, path });
+      if (NEVER_WALKED.has(name)) continue;
+      const isIgnored = isInIgnored || (ignored?.has(file) ?? false);
+      if (isIgnored && !(tracked ??= trackedIn(root)).has(file) || !mayRead(path)) continue;
+      if (isDirectory) {
+        folders.push({ folder: file, outer: ignored?.entering(file), isInIgnored: isIgnored });
+      } else if (isFile || leadsToFile(path, mayRead)) files.push({ file, path });
     }
-    for (const folder of folders.reverse()) waiting.push({ folder, outer: ignored?.entering(folder) });
+    for (const folder of folders.reverse()) waiting.push(folder);
     yield byGlob(files);
   }
+}
+
+/** The files that git tracks and the folders above them, spelled as a walk has them. */
+function trackedIn(root: string): Set<string> {
+  const [repository, tracked] = [findRepository(root), new Set<string>()];
+  if (!repository) return tracked;
+  const prefix = root === repository.top ? "" : `${workspacePath(repository.top, root)}/`;
+  for (const path of attempt(() => [...trackedPaths(repository)]) ?? []) {
+    let name = path.startsWith(prefix) ? path.slice(prefix.length) : "";
+    for (; name && !tracked.has(name); name = name.slice(0, name.lastIndexOf("/", name.length - 2) + 1)) {
+      tracked.add(name);
+    }
+  }
+  return tracked;
 }
 
 function leadsToFile(link: string, mayRead: Scope["mayRead"]): boolean {

@@ -50,6 +50,20 @@ export async function searchFiles(scope: Scope, query: Query, limit: number): Pr
   });
 }
 
+/** The text files that `searchFiles` leaves out for their size. */
+export async function tooLargeFiles(scope: Scope): Promise<string[]> {
+  const isTooLarge = ({ path }: WalkedFile): boolean =>
+    attempt(() => Deno.statSync(path).size > MAX_FILE_BYTES && startsAsText(path)) ?? false;
+  const folders = await Array.fromAsync(walk(scope), (files) => files.filter(isTooLarge));
+  return folders.flat().map(({ file }) => file);
+}
+
+function startsAsText(path: string): boolean {
+  using file = Deno.openSync(path);
+  const head = new Uint8Array(1024);
+  return !head.subarray(0, file.readSync(head) ?? 0).includes(0);
+}
+
 async function refresh(
   db: DatabaseSync,
   present: Map<string, WalkedFile>,
