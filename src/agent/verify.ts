@@ -61,8 +61,9 @@ export function withVerify(tools: Toolbox, environment: ToolEnvironment): Toolbo
 export function isUnchecked({ run, earlier }: Thread): boolean {
   const calls = [...earlier, run].flatMap(({ steps }) => steps.filter((step) => step.kind === "tool"));
   const passed = calls.findLastIndex(({ callId, exitCode }) => callId === null && exitCode === 0);
-  return calls.slice(passed + 1).some(({ diff, exitCode, decision }) =>
-    diff !== undefined || exitCode !== undefined && decision?.rule !== READ_ONLY_COMMAND
+  // A job that has only started has no status.
+  return calls.slice(passed + 1).some(({ diff, exitCode, confined, decision }) =>
+    diff !== undefined || (exitCode ?? confined) !== undefined && decision?.rule !== READ_ONLY_COMMAND
   );
 }
 

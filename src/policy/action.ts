@@ -6,17 +6,28 @@ export type Confinement = "sandbox" | "waived" | "missing";
 
 /** What a tool call would do. Paths are absolute, with links resolved. */
 export type Action =
-  | { kind: "read" | "write"; path: string }
+  | {
+    kind: "read" | "write";
+    path: string;
+    /** Set where the call spells out a path outside the workspace: in the commands' temporary folder, or not. */
+    outside?: "temporary" | "named";
+  }
   | {
     kind: "command";
     command: string;
     network: boolean;
     confinement: Confinement;
+    /** It asks to run outside a sandbox that works. */
+    leavesSandbox?: boolean;
+    /** A port of the sandbox that it would open to the user. */
+    port?: number;
     /** Resolves a path that the command names, against the workspace and through links. */
     resolve(path: string): string;
   }
   | { kind: "fetch"; url: URL }
   | { kind: "mcp"; server: string; tool: string; writesMask?: boolean }
+  /** Reading, awaiting or stopping a background command, which was judged when it started. */
+  | { kind: "job" }
   /** Handing a task to a member, whose own calls are judged in their turn. */
   | { kind: "delegate" };
 
@@ -29,6 +40,8 @@ export interface Rules {
   home: string | undefined;
   /** The user's own ivralo settings, which a broad workspace may hold. */
   settingsFolder: string | undefined;
+  /** Where the credentials in the home folder really are, since some may be links. */
+  credentials?(): string[];
   /** Where history and checkpoints are, which may be outside the workspace. */
   privateFolder: string | undefined;
   /** What a folder holds, for judging globs and searches. Throws where it is no folder. */

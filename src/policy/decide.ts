@@ -2,7 +2,8 @@ import type { Failure } from "../base/errors.ts";
 import type { Approval, Decision } from "../record/schema.ts";
 import { allowsUrl } from "../settings/address.ts";
 import { type Action, allow, ask, MASKED_VALUE, refuse, type Rules } from "./action.ts";
-import { decideRead, decideWrite } from "./paths.ts";
+import { decideBeyondSandbox } from "./beyond-sandbox.ts";
+import { decideRead, decideReadOutside, decideWrite } from "./paths.ts";
 
 /** Loaded with the first command, since it brings the shell parser. */
 let commands: typeof import("./commands.ts") | undefined;
@@ -11,12 +12,14 @@ let commands: typeof import("./commands.ts") | undefined;
 export async function decide(action: Action, rules: Rules): Promise<Decision> {
   switch (action.kind) {
     case "read":
-      return decideRead(action.path, rules);
+      return action.outside ? decideReadOutside(action, rules) : decideRead(action.path, rules);
     case "write":
-      return decideWrite(action.path, rules);
+      return decideWrite(action.path, rules, action.outside === "temporary");
     case "command":
       commands ??= await import("./commands.ts");
-      return commands.decideCommand(action, rules);
+      return decideBeyondSandbox(action, commands.decideCommand(action, rules), rules);
+    case "job":
+      return allow("job", "the command was judged when it started");
     case "fetch":
       return rules.hosts.some((host) => allowsUrl(host, action.url))
         ? allow("allowed-host", `${action.url.host} is an allowed host`)
@@ -33,6 +36,8 @@ export async function decide(action: Action, rules: Rules): Promise<Decision> {
 const ADVICE_BY_RULE: Record<string, string> = {
   "host": "The user can allow it with --allow-net HOST.",
   "shell-network": "The user can allow it with --allow-shell-net.",
+  "open-port": "The user can allow it with --allow-shell-net.",
+  "leave-sandbox": "The user can run it themselves, or approve it in a terminal.",
   "no-sandbox": "The user can allow it with --no-sandbox.",
   "clean-ignored": "Leave out -x and -X, or remove what you mean by name.",
   "unclear-command": "Spell the command out.",
@@ -53,6 +58,7 @@ function sequel(rule: string, answer: Approval["answer"] | undefined): string {
   }
   if (answer === "no") return ", and the user said no.";
   return rule === "outside-workspace"
-    ? '. For a file of the project, call again with a relative path, with no leading "/".'
+    ? '. For a file of the project, call again with a relative path, with no leading "/". ' +
+      "A file elsewhere can be read by its absolute path."
     : "";
 }

@@ -1,6 +1,6 @@
 import type { Decision } from "../record/schema.ts";
 import { CREDENTIALS } from "../settings/folders.ts";
-import { allow, ask, refuse, type Rules } from "./action.ts";
+import { type Action, allow, ask, refuse, type Rules } from "./action.ts";
 
 const ENV_FILE = /^\.env([._-].*)?$|\.env$|^\.envrc$/;
 const SAMPLE_FILE = /(^|[._-])(example|sample|template|dist|defaults|schema)([._-]|$)|\.([cm]?[jt]s|md)$/;
@@ -73,11 +73,12 @@ export function unlessBroad(decision: Decision, rules: Rules): Decision {
 }
 
 const OUTSIDE = refuse("outside-workspace", "this path is outside the workspace");
+const PROTECTED = refuse("protected-file", "ivralo's own history is not for tools");
 const SECRET = refuse("secret-file", "this file may hold secrets");
 
 /** A search asks this of every file that it meets. */
 export function refusalToRead(path: string, rules: Rules): Decision | undefined {
-  if (isInHistory(path, rules)) return refuse("protected-file", "ivralo's own history is not for tools");
+  if (isInHistory(path, rules)) return PROTECTED;
   if (!holds(rules.root, path, rules)) return OUTSIDE;
   return isSecretFile(path, rules) ? SECRET : undefined;
 }
@@ -87,12 +88,38 @@ export function decideRead(path: string, rules: Rules): Decision {
     unlessBroad(allow("read-workspace", "it only reads the workspace"), rules);
 }
 
-export function decideWrite(path: string, rules: Rules): Decision {
+/** What the sandbox keeps from commands, and what is no file. */
+const SYSTEM_STATE = /^(\/private)?\/(proc|sys|dev|run|var\/run)(\/|$)|^(\/private)?\/etc\/g?shadow/;
+
+/** For the files outside the workspace that one call comes upon. */
+export function outsideRefusals(rules: Rules): (path: string) => Decision | undefined {
+  const credentials = rules.credentials?.() ?? [];
+  return (path) => {
+    if (isInHistory(path, rules) || HISTORY.test(plainNames(comparable(path, rules)))) return PROTECTED;
+    const isSecret = isSecretFile(path, rules) || SYSTEM_STATE.test(path) ||
+      credentials.some((each) => holds(each, path, rules));
+    return isSecret ? SECRET : undefined;
+  };
+}
+
+export function decideReadOutside(
+  { path, outside }: Extract<Action, { path: string }>,
+  rules: Rules,
+): Decision {
+  const refusal = outsideRefusals(rules)(path);
+  if (refusal) return refusal;
+  if (outside === "temporary") return allow("read-temporary", "it only reads the commands' temporary folder");
+  return rules.yes
+    ? allow("yes", "--yes allows reading outside the workspace")
+    : ask("read-outside", "this path is outside the workspace");
+}
+
+export function decideWrite(path: string, rules: Rules, isTemporary = false): Decision {
   const below = pathBelow(rules.root, path, rules);
   if (isInHistory(path, rules) || /(^|\/)(\.git(\/|$)|\.env$|ivralo\.json$)/.test(below ?? "")) {
     return refuse("protected-file", "tools may not change .git, .ivralo, .env or ivralo.json");
   }
-  if (below === undefined) return OUTSIDE;
+  if (below === undefined && !isTemporary) return OUTSIDE;
   // An edit's diff would show the lines around it.
   if (isSecretFile(path, rules)) return SECRET;
   if (rules.readOnly) return refuse("read-only", "this run is --read-only");

@@ -2,10 +2,12 @@
 import { attempt, failureOf, UsageError } from "../base/errors.ts";
 import type { Rules } from "../policy/action.ts";
 import { HOST_EXAMPLES, parseHost } from "../settings/address.ts";
-import { configFolder } from "../settings/folders.ts";
+import { configFolder, CREDENTIALS } from "../settings/folders.ts";
 import type { Settings } from "../settings/settings.ts";
+import { Jobs } from "../shell/jobs.ts";
 import type { Shell, ShellSettings } from "../shell/shell.ts";
 import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
+import { shell as shellTool, shellDescription } from "../tools/shell.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Approver, ToolEnvironment } from "../tools/toolbox.ts";
 import { privateFolder, resolvePath } from "../workspace/paths.ts";
@@ -28,20 +30,25 @@ export interface OpenTools extends AsyncDisposable {
 export async function openTools(project: Project, options: ToolOptions, ask?: Approver): Promise<OpenTools> {
   const settings = await project.settings();
   const rules = rulesOf(project, settings, options);
-  const shell = openShell({ ...shellSettings(project, settings), sandbox: !options.noSandbox });
+  const { shell, tools } = await openShell({
+    ...shellSettings(project, settings),
+    sandbox: !options.noSandbox,
+  });
+  const jobs = new Jobs(shell);
   const mcp = await openMcpTools(project, settings);
   return {
-    tools: [...BUILT_IN_TOOLS, ...mcp.tools],
+    tools: [...tools, ...mcp.tools],
     environment: {
       rules,
       shell,
+      jobs,
       secrets: settings.secrets,
       secretSources: await project.secretSources(),
       approve: ask,
       report: project.emit,
     },
     async [Symbol.asyncDispose]() {
-      await Promise.all([shell.close(), mcp.close()]);
+      await Promise.all([jobs.close().then(() => shell.close()), mcp.close()]);
     },
   };
 }
@@ -50,12 +57,15 @@ function rulesOf(project: Project, { config: { policy } }: Settings, options: To
   const hosts = (options.allowNet ?? []).flatMap((text) => text.match(/\S+/g) ?? []);
   const wrong = hosts.find((host) => !parseHost(host));
   if (wrong) throw new UsageError(`--allow-net: "${wrong}" is not ${HOST_EXAMPLES}.`);
+  const { home } = project;
   const settingsFolder = configFolder(project.environment);
   return {
     platform: Deno.build.os,
     root: project.root,
-    home: project.home,
+    home,
     settingsFolder: settingsFolder && resolvePath(project.root, settingsFolder),
+    credentials: () =>
+      CREDENTIALS.flatMap((path) => home ? attempt(() => resolvePath(home, path)) ?? [] : []),
     privateFolder: attempt(() => privateFolder(project.root)),
     list: Deno.readDirSync,
     yes: options.yes ?? false,
@@ -111,16 +121,25 @@ async function openMcpTools(
   };
 }
 
+/** The shell, and the built-in tools as they are for it. */
+async function openShell(settings: ShellSettings): Promise<{ shell: Shell; tools: Tool[] }> {
+  if (Deno.build.os !== "windows") return { shell: lazyPosixShell(settings), tools: BUILT_IN_TOOLS };
+  const { PowerShell } = await import("../shell/powershell.ts");
+  const shell = new PowerShell(settings);
+  const spec = { ...shellTool.spec, description: shellDescription(shell.name) };
+  return { shell, tools: BUILT_IN_TOOLS.map((tool) => tool === shellTool ? { ...tool, spec } : tool) };
+}
+
 /** Loads and starts nothing until a command needs it. */
-function openShell(settings: ShellSettings): Shell {
+function lazyPosixShell(settings: ShellSettings): Shell {
   let opened: Promise<Shell> | undefined;
   const open = (): Promise<Shell> =>
-    opened ??= Deno.build.os === "windows"
-      ? import("../shell/powershell.ts").then(({ PowerShell }) => new PowerShell(settings))
-      : import("../shell/posix-shell.ts").then(({ PosixShell }) => new PosixShell(settings));
+    opened ??= import("../shell/posix-shell.ts").then(({ PosixShell }) => new PosixShell(settings));
   return {
     confinement: async () => (await open()).confinement(),
     run: async (command, options) => (await open()).run(command, options),
+    view: async () => (await open()).view(),
+    forward: async (port) => (await open()).forward(port),
     close: async () => (await opened)?.close(),
   };
 }

@@ -5,6 +5,7 @@ import { Timeout } from "../base/time.ts";
 import type { CommandOptions, CommandResult } from "./shell.ts";
 
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
+const MAX_OPEN_LINE_BYTES = 64 * 1024;
 const LIVE_BYTES = 8192;
 const LIVE_EVERY_MS = 100;
 
@@ -65,5 +66,31 @@ export class KeptOutput {
     const start = this.#size > LIVE_BYTES ? text.search(/[\r\n]|$/) + 1 : 0;
     const lines = text.slice(start, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1);
     if (lines) this.onOutput?.(lines);
+  }
+}
+
+/** A background command's output that has not been read yet. */
+export class UnreadOutput {
+  #kept = new KeptOutput();
+  /** Held back, since a part of a secret would not be masked. */
+  #openLine: Uint8Array = new Uint8Array(0);
+
+  add(chunk: Uint8Array): void {
+    const bytes = joinBytes([this.#openLine, chunk]);
+    const lineStart = Math.max(bytes.lastIndexOf(0x0a), bytes.lastIndexOf(0x0d)) + 1;
+    const cut = bytes.length - lineStart > MAX_OPEN_LINE_BYTES ? bytes.length : lineStart;
+    this.#kept.add(bytes.subarray(0, cut));
+    this.#openLine = bytes.slice(cut);
+  }
+
+  /** Whole lines, unless the command `hasEnded`. */
+  take(hasEnded: boolean): Pick<CommandResult, "output" | "outputBytes"> {
+    const kept = this.#kept;
+    this.#kept = new KeptOutput();
+    if (hasEnded) {
+      kept.add(this.#openLine);
+      this.#openLine = new Uint8Array(0);
+    }
+    return kept.result();
   }
 }

@@ -8,9 +8,13 @@ import { isWithin, resolvePath } from "../workspace/paths.ts";
 export interface CommandOptions {
   timeoutMs: number;
   network: boolean;
+  /** It runs outside the sandbox, even where one works. */
+  unconfined?: boolean;
   signal: AbortSignal;
   /** Hears the last whole lines of the output, a few times a second while there are new ones. */
   onOutput?: (tail: string) => void;
+  /** For a command that runs beside later ones. This gets its output, and the result has none. */
+  background?: (bytes: Uint8Array) => void;
 }
 
 export interface CommandResult {
@@ -25,10 +29,23 @@ export interface CommandResult {
   disabled?: string[];
 }
 
-/** Runs a run's commands. */
+/** The files as sandboxed commands see them. */
+export interface View {
+  /** Their temporary folder on the host, and their name for it. */
+  temporary: string;
+  temporaryAsSeen: string;
+  /** Where the file that they know by an absolute path is on the host. */
+  hostPath(path: string): string;
+}
+
+/** Runs a session's commands. */
 export interface Shell {
   confinement(): Promise<Confinement>;
   run(command: string, options: CommandOptions): Promise<CommandResult>;
+  /** Undefined where there is no sandbox. */
+  view(): Promise<View | undefined>;
+  /** Lets the user reach a port of the sandbox's loopback. */
+  forward(port: number): Promise<Disposable | undefined>;
   /** Ends whatever the commands left running. */
   close(): Promise<void>;
 }
@@ -40,6 +57,9 @@ export interface ShellSettings {
   /** Folders outside the workspace that sandboxed commands may write to. */
   writable: string[];
 }
+
+/** How long a background command is watched: enough to see a server fail at its start. */
+export const JOB_START_MS = 1000;
 
 type Deadline = Pick<CommandResult, "stoppedBy"> & Disposable;
 

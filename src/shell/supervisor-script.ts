@@ -14,6 +14,9 @@ export const LIFELINE = `trap : TERM
 /** The note of the mark before a command's output. The one after it holds the exit status. */
 export const STARTED = "...";
 export const READY = "---";
+export const KILLED = 137;
+
+const LABEL = "IVRALO_COMMAND_ID";
 
 /** `token` signs a mark. Each command has its own, and does not get to see it. */
 export function supervisorScript(token: string, root: string, commandPath: string): string {
@@ -38,23 +41,39 @@ __list_processes() { set -- /proc/[0-9]*; __processes=$*; }
 # A process that outlives its command could write into the next one's output, so that gets a new pipe,
 # unless /proc shows that there is none.
 __renew_pipe() {
+  __aborted=
   __before=$__processes
   __list_processes
   [ "$__relay" ] && [ -d /proc/self ] && [ "$__processes" = "$__before" ] || __new_pipe "$1"
 }
-# Runs $2 in a process group of its own, between two marks signed with $1.
+
+# Runs $2 in a process group of its own, between two marks signed with $1. Its processes carry the label $3.
 __run() {
   __list_processes
   __mark "$1" ${STARTED}
   set -m
-  (set +m; cd ${quoted(root)} || exit; PATH=${quoted(commandPath)}; eval "$2") </dev/null 2>&1 3>&- 4>&- &
+  (set +m; cd ${quoted(root)} || exit; export PATH=${
+    quoted(commandPath)
+  } ${LABEL}=$3; eval "$2") </dev/null 2>&1 3>&- 4>&- &
   __running=$!
   set +m
-  wait "$__running"
+  [ "$__aborted" ] || wait "$__running"
   __status=$(($? + 1000))
+  if [ "$__aborted" ]; then __abort "$3"; fi
   if kill -s 0 -- "-$__running"; then __groups="$__groups $__running"; fi
   __running=
   __mark "$1" "\${__status#1}"
+}
+
+# Ends the running command alone: its process group, and what has left that but has its label.
+__abort() {
+  for __name in TERM KILL; do
+    __labelled=$(grep -ls "${LABEL}=$1" /proc/[0-9]*/environ | cut -d / -f 3)
+    kill -s $__name -- "-$__running" $__labelled
+    [ $__name = KILL ] || sleep 0.2
+  done
+  wait "$__running"
+  __status=$((1000 + ${KILLED}))
 }
 
 __signal() {
@@ -75,6 +94,7 @@ __stop() {
 }
 
 trap __stop TERM PIPE EXIT
+trap __aborted=1 URG
 exec 2>/dev/null
 __mark ${token} ${READY}
 `;

@@ -1,10 +1,10 @@
-import { joinBytes } from "../base/bytes.ts";
+import { joinBytes, randomHex } from "../base/bytes.ts";
 import { attempt, Failed } from "../base/errors.ts";
 import { Timeout } from "../base/time.ts";
 import type { Environment } from "../settings/folders.ts";
 import { KeptOutput } from "./kept-output.ts";
 import { type CommandOptions, type CommandResult, deadline, type Programs } from "./shell.ts";
-import { LIFELINE, quoted, READY, STARTED, supervisorScript } from "./supervisor-script.ts";
+import { KILLED, LIFELINE, quoted, READY, STARTED, supervisorScript } from "./supervisor-script.ts";
 
 /** How to start a supervisor. */
 export interface Launch {
@@ -14,8 +14,8 @@ export interface Launch {
 }
 
 const START_MS = 10_000;
+const ABORT_MS = 5000;
 const STOP_MS = 2000;
-const KILLED = 137;
 
 /** A long-lived shell that runs commands one at a time, each in a process group of its own. */
 export class Supervisor {
@@ -56,12 +56,22 @@ export class Supervisor {
     this.#ended = this.#listen();
   }
 
-  /** A command that has to be stopped takes the supervisor with it, and all that it started. */
   async run(command: string, options: CommandOptions): Promise<Omit<CommandResult, "confined">> {
-    using limit = deadline(options, () => this.stop());
+    let lastResort: Timeout | undefined;
+    using limit = deadline(options, () => {
+      // The shell traps this signal, and the rest of its process group ignores it.
+      attempt(() => Deno.kill(-this.#child.pid, "SIGURG"));
+      lastResort ??= new Timeout(ABORT_MS, () => this.stop());
+    });
     if (!this.#hasPipe) this.#renewPipe();
-    const job = quoted(`exec "$0" -c ${quoted(command)} "\${0##*/}"`);
-    const { output, note } = await this.#exchange((token) => `__run ${token} ${job} >&3`, options.onOutput);
+    // A background command lasts as long as what it starts with `&`.
+    const script = options.background ? `trap wait EXIT; ${command}` : command;
+    const job = quoted(`exec "$0" -c ${quoted(script)} "\${0##*/}"`);
+    const { output, note } = await this.#exchange(
+      (token) => `__run ${token} ${job} ${randomHex(16)} >&3`,
+      options,
+    );
+    lastResort?.stop();
     // The next command's pipe is made while the model thinks.
     this.#renewPipe();
     return { ...output.result(), exitCode: note ? Number(note) : KILLED, stoppedBy: limit.stoppedBy };
@@ -85,7 +95,7 @@ export class Supervisor {
   /** Sends a script, and reads up to its closing mark. There is no note if the shell ends before that. */
   #exchange(
     script: (token: string) => string,
-    onOutput?: CommandOptions["onOutput"],
+    { onOutput, background }: Partial<CommandOptions> = {},
   ): Promise<{ output: KeptOutput; note?: string }> {
     const [token, output] = [crypto.randomUUID(), new KeptOutput(undefined, onOutput)];
     let hasStarted = false;
@@ -95,7 +105,7 @@ export class Supervisor {
         resolve({ output, note });
       };
       const marks = new MarkReader(token, {
-        output: (bytes) => hasStarted && output.add(bytes),
+        output: (bytes) => hasStarted && (background ? background(bytes) : output.add(bytes)),
         mark(note) {
           hasStarted = note === STARTED;
           if (!hasStarted) end(note);

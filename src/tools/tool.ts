@@ -2,6 +2,7 @@ import { Failed, type Failure } from "../base/errors.ts";
 import type { Action } from "../policy/action.ts";
 import type { ToolKind } from "../record/call.ts";
 import type { ToolSpec, ToolStep } from "../record/schema.ts";
+import type { Jobs } from "../shell/jobs.ts";
 import type { Shell } from "../shell/shell.ts";
 
 export interface ToolResult extends
@@ -27,6 +28,7 @@ export interface Caller {
 export interface ToolContext extends Caller {
   root: string;
   shell: Shell;
+  jobs: Jobs;
   /** Whether the policy allows reading a resolved path, for tools that come upon many. */
   mayRead(path: string): boolean;
   /** Has a further action judged, such as following a redirect. Throws its refusal. */

@@ -3,9 +3,11 @@ import type { Secrets } from "../base/secrets.ts";
 import { now } from "../base/time.ts";
 import type { Action, Rules } from "../policy/action.ts";
 import { decide, refusal } from "../policy/decide.ts";
-import { refusalToRead } from "../policy/paths.ts";
+import { holds, outsideRefusals, refusalToRead } from "../policy/paths.ts";
 import type { Approval, Decision, ToolStep } from "../record/schema.ts";
+import type { Jobs } from "../shell/jobs.ts";
 import type { Shell } from "../shell/shell.ts";
+import { planAnywhere } from "./outside-paths.ts";
 import { show } from "./output.ts";
 import type { SecretSources } from "./secrets/sources.ts";
 import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
@@ -47,6 +49,7 @@ export type Approver = (request: ApprovalRequest) => Promise<Consent>;
 export interface ToolEnvironment {
   rules: Rules;
   shell: Shell;
+  jobs: Jobs;
   secrets: Secrets;
   /** Told what a call is about to show, so that `secrets` knows the secrets in it. */
   secretSources?: SecretSources;
@@ -85,7 +88,7 @@ async function prepare(
   caller: Caller,
   environment: ToolEnvironment,
 ): Promise<PreparedCall> {
-  const { rules, shell, secrets, secretSources, approve, report } = environment;
+  const { rules, shell, jobs, secrets, secretSources, approve, report } = environment;
   const { signal } = caller;
   /** Known by the time that the call runs. */
   let step: ToolStep;
@@ -115,12 +118,14 @@ async function prepare(
     ...caller,
     root: rules.root,
     shell,
+    jobs,
     progress: (text) => report({ type: "progress", step, text: secrets.mask(text) }),
     showOutput: (tail) => report({ type: "output", step, text: secrets.mask(tail) }),
-    mayRead: (path) => !refusalToRead(path, rules),
+    mayRead: (path) => !refusalToRead(path, rules) || mayReadOutside(path),
     permit: async (action) => enforce(await decide(action, rules), { action }),
   };
-  const plan = await tool.plan(args, context);
+  const plan = await planAnywhere(tool, args, context);
+  const mayReadOutside = readableWith(plan.action, rules);
   const decision = await decide(plan.action, rules);
 
   async function run(recorded: ToolStep): Promise<CallOutcome> {
@@ -141,6 +146,13 @@ async function prepare(
     return { ...result, ...judged, ...show(result, caller.room) };
   }
   return { decision, run };
+}
+
+/** What is readable outside the workspace once `action` is allowed: what lies in the folder that it names. */
+function readableWith(action: Action, rules: Rules): (path: string) => boolean {
+  if (action.kind !== "read" || !action.outside) return () => false;
+  const refusalOf = outsideRefusals(rules);
+  return (path) => holds(action.path, path, rules) && !refusalOf(path);
 }
 
 function masked(result: ToolResult, secrets: Secrets): ToolResult {

@@ -33,7 +33,7 @@ export function locate(root: string, path: string): string {
   }
   // Taken as it stands, it would make a folder named ~.
   if (/^~([\\/]|$)/.test(path)) {
-    throw new Failed("INVALID_ARGUMENT", "~ is not expanded. Give a path inside the workspace.");
+    throw new Failed("INVALID_ARGUMENT", "~ is not expanded. Give a relative or an absolute path.");
   }
   if (path.normalize("NFC") === path.normalize("NFD")) return resolvePath(root, path);
   let place = resolve(root, parse(path).root);

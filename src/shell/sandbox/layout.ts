@@ -112,7 +112,7 @@ function submodules(folder: string): string[] {
   return subfolders(folder).flatMap((each) => entryAt(join(each, "HEAD")) ? [each] : submodules(each));
 }
 
-function subfolders(folder: string): string[] {
+export function subfolders(folder: string): string[] {
   const entries = attempt(() => [...Deno.readDirSync(folder)]) ?? [];
   return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => join(folder, name));
 }

@@ -18,6 +18,8 @@ const NETWORK_SERVICES = [
   "com.apple.networkd",
   "com.apple.trustd.agent",
   "com.apple.ocspd",
+  // TLS needs it. The keychain's files stay hidden.
+  "com.apple.SecurityServer",
 ];
 
 const DEVICES = ["/dev/null", "/dev/zero", "/dev/stdout", "/dev/stderr", "/dev/dtracehelper"];
@@ -26,8 +28,20 @@ function filters(kind: string, values: string[]): string {
   return values.map((value) => `(${kind} "${value.replace(/["\\]/g, "\\$&")}")`).join(" ");
 }
 
+/** Where `mktemp` and Apple's git, python3 and clang write, whatever TMPDIR says. */
+export function userTemporaryFolder(): string | undefined {
+  const { stdout } = new Deno.Command("/usr/bin/getconf", { args: ["DARWIN_USER_TEMP_DIR"] }).outputSync();
+  const folder = new TextDecoder().decode(stdout).trim();
+  return folder ? resolvePath("/", folder) : undefined;
+}
+
 /** The profile for macOS's sandbox-exec. Of the rules that match, the last one decides. */
-export function seatbeltProfile(layout: Layout, temporary: string, network: boolean): string {
+export function seatbeltProfile(
+  layout: Layout,
+  temporary: string,
+  network: boolean,
+  userTemporary?: string,
+): string {
   // Rules see real paths: a link is guarded both where it is and where it leads.
   const withTargets = (paths: string[]): string[] => [
     ...new Set(paths.flatMap((path) => [path, resolvePath("/", path)])),
@@ -41,9 +55,20 @@ export function seatbeltProfile(layout: Layout, temporary: string, network: bool
     "(allow signal (target same-sandbox))",
     "(allow process-info* (target same-sandbox))",
     `(allow mach-lookup ${filters("global-name", network ? [...SERVICES, ...NETWORK_SERVICES] : SERVICES)})`,
+    '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
+    // Java asks for the processor's type by writing it.
+    '(allow sysctl-write (sysctl-name "kern.grade_cputype"))',
     "(allow file-read*)",
+    "(allow pseudo-tty)",
+    '(allow file-write* file-ioctl (literal "/dev/ptmx"))',
+    // Only the terminals that a command has made itself, not the user's.
+    '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))',
+    // bash 3.2 keeps a here-document there.
+    '(allow file-write* (regex #"^/private/var/tmp/sh-thd"))',
     `(allow file-write-data file-ioctl ${filters("literal", DEVICES)} (subpath "/dev/fd"))`,
-    `(allow file-write* ${filters("subpath", [...layout.writable, temporary])})`,
+    `(allow file-write* ${
+      filters("subpath", [...layout.writable, temporary, ...userTemporary ? [userTemporary] : []])
+    })`,
     `(deny file-write* ${filters("subpath", [...readOnly, ...hidden])})`,
     `(deny file-read-data ${filters("subpath", hidden)})`,
     `(deny file-write-unlink ${filters("literal", [layout.root, ...pinned])})`,

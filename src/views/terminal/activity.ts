@@ -2,7 +2,7 @@
 import { claimWords } from "../../analysis/claims.ts";
 import { hiddenFailure } from "../../analysis/commands/checks.ts";
 import type { Claim } from "../../analysis/why/claim.ts";
-import type { Action } from "../../policy/action.ts";
+import type { Action, CommandAction } from "../../policy/action.ts";
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
 import type { ApprovalRequest } from "../../tools/toolbox.ts";
@@ -116,12 +116,16 @@ const SELF_EVIDENT = ["edit", "mcp"];
 function actionWords(action: Action): { verb: string; detail: string; always: string } {
   switch (action.kind) {
     case "read":
-      return { verb: "read a file", detail: action.path, always: "reads" };
+      return {
+        verb: "read a file",
+        detail: action.path,
+        always: action.outside ? "reads outside the workspace" : "reads",
+      };
     case "write":
       return { verb: "change a file", detail: action.path, always: "edits" };
     case "command":
       return {
-        verb: action.network ? "run a command, with the network" : "run a command",
+        verb: `run a command${reachOf(action)}`,
         detail: action.command,
         always: "this command",
       };
@@ -129,9 +133,16 @@ function actionWords(action: Action): { verb: string; detail: string; always: st
       return { verb: "fetch a page", detail: action.url.href, always: "this host" };
     case "mcp":
       return { verb: "call a tool", detail: `${action.tool} of ${action.server}`, always: "this tool" };
+    case "job":
     case "delegate":
-      return { verb: "delegate", detail: "", always: "delegating" };
+      return { verb: "go on", detail: "", always: "this" };
   }
+}
+
+function reachOf({ leavesSandbox, network, port }: CommandAction): string {
+  if (leavesSandbox) return " outside the sandbox";
+  if (network) return ", with the network";
+  return port ? `, and open port ${port}` : "";
 }
 
 /** All that is being approved, with nothing left out, and the ways to approve it. */

@@ -1,0 +1,1 @@
+export { setUp } from "./sandbox.ts";
