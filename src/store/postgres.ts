@@ -1,6 +1,7 @@
 import pg from "pg";
 import { Failed, failureOf, UsageError } from "../base/errors.ts";
 import { waitAtMost } from "../base/time.ts";
+import { httpClient } from "../settings/network.ts";
 import { CorruptionError, type Engine, type Query, type Release, type Sql, sql } from "./engine.ts";
 
 interface Timeouts {
@@ -19,6 +20,8 @@ const LOCK = sql`1769370209`;
 const OUT_OF_SPACE = "53100";
 const NOT_AUTHENTICATED = "28";
 const NOT_ALLOWED = "42501";
+/** A server that has no TLS, or whose rules want the other kind of connection. */
+const WRONG_TLS = /does not support SSL|pg_hba\.conf/;
 
 /** History in a database that a team shares. Each project, role and login name has its own sessions. */
 export class PostgresEngine implements Engine {
@@ -26,33 +29,44 @@ export class PostgresEngine implements Engine {
   readonly place: string;
   readonly scope: string;
   readonly isOwn: Sql;
-  readonly #pool: pg.Pool;
+  #pool: pg.Pool;
+  /** For a mode that takes a connection with TLS or without: the way to try where the first is refused. */
+  #fallback: pg.Pool | undefined;
 
   constructor(address: string, project: string, login: string, private timeouts: Timeouts = TIMEOUTS) {
-    const url = withPlainSslMode(address);
+    const [url, fallback] = driverAddresses(address);
     const { user, host, port, database } = parseAddress(url, login);
     this.place = `postgres://${user}@${host}:${port}/${database}`;
     this.scope = JSON.stringify([project, user, login]);
     this.isOwn = sql`scope = ${this.scope}`;
-    this.#pool = new pg.Pool({
-      connectionString: url,
-      fallback_application_name: "ivralo",
-      connectionTimeoutMillis: timeouts.connectMs,
-      query_timeout: timeouts.queryMs,
-      max: 3,
-    });
-    // A broken connection fails the query that next needs it. Unheard, its event would end the process.
-    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    // The driver takes the certificates that this client chooses.
+    httpClient();
+    this.#pool = openPool(url, timeouts);
+    this.#fallback = fallback ? openPool(fallback, timeouts) : undefined;
   }
 
-  readonly query: Query = (statement) => queryOn(this.#pool)(statement);
+  readonly query: Query = (statement) => this.#withPool((pool) => queryOn(pool)(statement));
+
+  async #withPool<T>(work: (pool: pg.Pool) => Promise<T>): Promise<T> {
+    const pool = this.#pool;
+    try {
+      const value = await work(pool);
+      this.#fallback = undefined;
+      return value;
+    } catch (error) {
+      if (!WRONG_TLS.test(failureOf(error).message)) throw error;
+      this.#pool = this.#fallback ?? this.#pool;
+      if (this.#pool === pool) throw error;
+      return work(this.#pool);
+    }
+  }
 
   allowWrites(): Promise<void> {
     return Promise.resolve();
   }
 
   async transaction<T>(work: (query: Query) => Promise<T>, { alone } = { alone: false }): Promise<T> {
-    const client = await this.#pool.connect();
+    const client = await this.#withPool((pool) => pool.connect());
     const query = queryOn(client);
     try {
       // A client that freezes while it has the lock is thrown out before those who wait for it give up.
@@ -151,10 +165,46 @@ export class PostgresEngine implements Engine {
   }
 }
 
-/** The driver checks the certificate in these modes too, and says so in eight lines at every start. */
-function withPlainSslMode(url: string): string {
-  if (url.includes("uselibpqcompat=true")) return url;
-  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, "verify-full");
+function openPool(connectionString: string, { connectMs, queryMs }: Timeouts): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString,
+    fallback_application_name: "ivralo",
+    connectionTimeoutMillis: connectMs,
+    query_timeout: queryMs,
+    max: 3,
+  });
+  // A broken connection fails the query that next needs it. Unheard, its event would end the process.
+  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
+
+/** The addresses to try in turn, so that `sslmode` means what it does to libpq. The driver never falls back. */
+function driverAddresses(address: string): [string, string?] {
+  // Such a query is part of a password, which `parseAddress` refuses.
+  if (/\?.*[@#]/s.test(address)) return [address];
+  const [base, query = ""] = address.split(/\?(.*)/s);
+  const given = new URLSearchParams(query);
+  if (given.get("sslrootcert") === "system") {
+    given.delete("sslrootcert");
+    given.set("sslmode", "verify-full");
+  }
+  // The driver's own `ssl=true` and `no-verify` keep their meaning.
+  if (given.has("ssl") && !given.has("sslmode") || given.get("sslmode") === "no-verify") return [address];
+  function withMode(mode: string): string {
+    const parameters = new URLSearchParams(given);
+    parameters.set("sslmode", mode);
+    parameters.set("uselibpqcompat", "true");
+    return `${base}?${parameters}`;
+  }
+  // With an authority at hand, libpq checks the certificate in every mode, as the driver does in this one.
+  const encrypted = withMode("require");
+  const mode = given.get("sslmode") || Deno.env.get("PGSSLMODE") || "prefer";
+  if (mode === "prefer") return [encrypted, withMode("disable")];
+  if (mode === "allow") return [withMode("disable"), encrypted];
+  if (mode === "verify-ca" && !given.has("sslrootcert")) return [withMode("verify-full")];
+  if (["disable", "require", "verify-ca", "verify-full"].includes(mode)) return [withMode(mode)];
+  throw new UsageError(
+    "The sslmode of IVRALO_DATABASE_URL must be disable, allow, prefer, require, verify-ca or verify-full.",
+  );
 }
 
 /** Neither the URL nor the driver's complaint is repeated, since either may hold the password. */

@@ -208,7 +208,9 @@ Deno.test("what is wrong with a URL is said in one line, and never its password"
     [url.replace("@", "#x@"), /must look like postgres:/],
     [url.replace("postgres:", "mysql:"), /postgres:/],
     [`${url}?sslmode=verify-full`, /certificate/],
-    [`${url}?sslmode=require`, /self-signed certificate.*sslrootcert=FILE/],
+    [`${url}?sslrootcert=system`, /self-signed certificate.*sslrootcert=FILE/],
+    [`${url}?sslmode=required`, /sslmode .* must be disable/],
+    [url.replace("@", "?x@"), /must look like postgres:/],
     [`${url}?sslrootcert=missing.crt`, /certificate files that exist/],
   ];
   for (const [wrong, message] of cases) {
@@ -232,21 +234,39 @@ Deno.test("the password reaches no command, request, trace or doctor row", async
   assert.doesNotMatch(JSON.stringify([stderr, toolResults(), printed]), new RegExp(password));
 });
 
-Deno.test("a connection is encrypted, and its certificate checked, where the URL asks", async () => {
+Deno.test("sslmode means what it does to libpq", async () => {
   await using project = await tempProject();
   const url = await newDatabase();
-  const query = `?sslmode=verify-full&sslrootcert=${Deno.env.get("POSTGRES_CERTIFICATE")}`;
+  const certificate = Deno.env.get("POSTGRES_CERTIFICATE");
+  const byName = url.replace("127.0.0.1", "localhost");
   const isEncrypted = async () => {
     const rows = await execute(
       url,
-      "select ssl from pg_stat_ssl natural join pg_stat_activity where application_name = 'ivralo'",
+      "select ssl from pg_stat_ssl natural join pg_stat_activity " +
+        "where application_name = 'ivralo' and datname = current_database()",
     );
     return says(String(rows[0].ssl));
   };
-  const { stdout, stderr } = await project.run(
-    [isEncrypted],
-    [],
-    as("one", url.replace("127.0.0.1", "localhost") + query),
-  );
-  assert.equal(stdout, "true\n", stderr);
+  async function expect(encrypted, address, env = {}) {
+    const { stdout, stderr } = await project.run([isEncrypted], [], {
+      env: { ...as("one", address).env, ...env },
+    });
+    assert.equal(stdout, `${encrypted}\n`, address + stderr);
+  }
+  await expect(true, url);
+  await expect(true, `${url}?sslmode=require`);
+  await expect(true, `${url}?sslmode=verify-ca&sslrootcert=${certificate}`);
+  await expect(true, `${byName}?sslmode=verify-full&sslrootcert=${certificate}`);
+  await expect(true, `${byName}?sslmode=verify-full`, { SSL_CERT_FILE: certificate });
+  await expect(false, `${url}?sslmode=allow`);
+  await expect(false, url, { PGSSLMODE: "disable" });
+
+  const [{ hba_file }] = await execute(url, "show hba_file");
+  const rules = await Deno.readTextFile(hba_file);
+  const database = new URL(url).pathname.slice(1);
+  // The first rule that fits decides, and the test's own client has no TLS.
+  await Deno.writeTextFile(hba_file, `hostssl ${database} all all reject\n${rules}`);
+  await execute(url, "select pg_reload_conf()");
+  await expect(false, url);
+  assert.equal((await project.run([], [], as("one", `${url}?sslmode=require`))).code, 1);
 });
