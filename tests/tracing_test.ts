@@ -35,6 +35,33 @@ Deno.test("a team's run is one tree of spans, and trace --otel sends the same ag
   assert.deepEqual(later.spans().sort(byId), spans.sort(byId));
 });
 
+Deno.test("a run's spans go under TRACEPARENT, unless that is malformed or not sampled", async () => {
+  const [trace, parent] = ["0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"];
+  await using project = await tempProject();
+  async function roots(TRACEPARENT) {
+    using collector = mockCollector();
+    await project.run([says("done")], [], { env: { ...collector.env, TRACEPARENT } });
+    const spans = collector.spans();
+    assert.ok(new Set(spans.map(({ traceId }) => traceId)).size <= 1);
+    return spans.filter(({ name }) => name === "invoke_workflow team")
+      .map(({ traceId, parentSpanId }) => [traceId === trace, parentSpanId]);
+  }
+  assert.deepEqual(await roots(`00-${trace}-${parent}-01`), [[true, parent]]);
+  assert.deepEqual(await roots(`00-${trace}-${parent}-00`), []);
+  for (const wrong of [`ff-${trace}-${parent}-01`, `00-${trace}-${"0".repeat(16)}-01`, "nonsense"]) {
+    assert.deepEqual(await roots(wrong), [[false, undefined]]);
+  }
+});
+
+Deno.test("OTEL_SDK_DISABLED turns tracing off", async () => {
+  await using project = await tempProject();
+  using collector = mockCollector();
+  const env = { ...collector.env, OTEL_SDK_DISABLED: "TRUE" };
+  assert.doesNotMatch((await project.run([says("done")], [], { env })).stderr, /warning/);
+  assert.match((await doctorRows(project, { env })).tracing.detail, /^Off/);
+  assert.deepEqual(collector.requests, []);
+});
+
 Deno.test("the generic endpoint alone sends nothing", async () => {
   await using project = await tempProject();
   using collector = mockCollector();

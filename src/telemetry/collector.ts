@@ -4,6 +4,7 @@ import { type ExportResult, parseKeyPairsIntoRecord } from "@opentelemetry/core"
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { type ReadableSpan, TracerProvider } from "@opentelemetry/sdk-trace";
 import { Failed } from "../base/errors.ts";
+import { httpClient, networkAdvice, proxyFor, withVariables } from "../settings/network.ts";
 import { OTLP_HEADER_VARIABLES } from "../settings/variables.ts";
 import type { Destination } from "./destination.ts";
 import type { SpanData } from "./spans.ts";
@@ -18,13 +19,18 @@ export async function openCollector(destination: Destination, timeoutMs?: number
   const { OTLPTraceExporter } = destination.protocol === "http/json"
     ? await import("@opentelemetry/exporter-trace-otlp-http")
     : await import("@opentelemetry/exporter-trace-otlp-proto");
-  const exporter = withoutHeaderVariables(() =>
+  // The exporter has a client of its own, which takes the certificates that this one chooses.
+  httpClient();
+  const proxy = proxyFor(destination.url)?.url.href;
+  // It would add the environment's headers itself, even for a collector that may not have them.
+  const noHeaders = Object.fromEntries(OTLP_HEADER_VARIABLES.map((name) => [name, undefined]));
+  const exporter = withVariables(noHeaders, () =>
     new OTLPTraceExporter({
       url: destination.url.href,
       headers: Object.assign({}, ...destination.headers.map(parseKeyPairsIntoRecord)),
       timeoutMillis: timeoutMs,
-    })
-  );
+      httpAgentOptions: { keepAlive: true, proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } },
+    }));
   const build = spanBuilder(destination.service);
   return {
     async send(spans) {
@@ -34,17 +40,6 @@ export async function openCollector(destination: Destination, timeoutMs?: number
       if (problem) throw new Failed("UNAVAILABLE", `The collector at ${destination.place} ${problem}`);
     },
   };
-}
-
-/** The exporter would add the environment's headers itself, even for a collector that may not have them. */
-function withoutHeaderVariables<T>(make: () => T): T {
-  const values = OTLP_HEADER_VARIABLES.map((name) => [name, Deno.env.get(name)] as const);
-  for (const [name] of values) Deno.env.delete(name);
-  try {
-    return make();
-  } finally {
-    for (const [name, value] of values) if (value !== undefined) Deno.env.set(name, value);
-  }
 }
 
 /** Ids and times come from the record, where the SDK would make its own. */
@@ -109,6 +104,6 @@ function explain(error: Error & { code?: unknown }, { url }: Destination): strin
   if (message.includes("retryable status")) return "is too busy to take spans. Try again later.";
   const advice = url.port === "4317"
     ? "That port is for gRPC; OTLP/HTTP is usually on 4318."
-    : "Is it running?";
+    : networkAdvice(url, message) ?? "Is it running?";
   return `did not answer (${message || code}). ${advice}`;
 }

@@ -14,10 +14,13 @@ export interface Destination {
   protocol: typeof PROTOCOLS[number];
   /** Lists of `name=value`, the weakest first. */
   headers: string[];
+  /** The span of the program that started ivralo, under which a run's spans go. */
+  parent: { traceId: string; spanId: string; isSampled: boolean } | undefined;
 }
 
 /** Undefined while tracing is off. Throws where an endpoint is set that cannot be used. */
 export function destinationOf(variables: Variables): Destination | undefined {
+  if (variables.find("OTEL_SDK_DISABLED")?.value.toLowerCase() === "true") return undefined;
   const url = variables.read("IVRALO_OTEL_ENDPOINT", "an address such as http://localhost:4318", httpUrl);
   if (!url) return undefined;
   url.pathname = url.pathname.replace(/(\/v1\/traces)?\/*$/, PATH);
@@ -36,7 +39,18 @@ export function destinationOf(variables: Variables): Destination | undefined {
     protocol: protocolOf(variables),
     headers: OTLP_HEADER_VARIABLES
       .flatMap((name) => variables.sendableTo(url, "IVRALO_OTEL_ENDPOINT").find(name)?.value ?? []),
+    parent: parentOf(variables),
   };
+}
+
+const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-([\da-f]{2})(-|$)/;
+
+/** From the environment alone: a file would name the same span for every run. A malformed one is ignored. */
+function parentOf(variables: Variables): Destination["parent"] {
+  const variable = variables.find("TRACEPARENT");
+  const [, traceId, spanId, flags = ""] =
+    variable?.layer.kind === "environment" && variable.value.match(TRACEPARENT) || [];
+  return traceId && spanId ? { traceId, spanId, isSampled: parseInt(flags, 16) % 2 === 1 } : undefined;
 }
 
 function protocolOf(variables: Variables): Destination["protocol"] {

@@ -7,8 +7,8 @@ import type { Thread } from "../record/thread.ts";
 import type { Settings } from "../settings/settings.ts";
 import { shortId } from "../views/format.ts";
 import { type Collector, openCollector } from "./collector.ts";
-import { destinationOf } from "./destination.ts";
-import { stepSpan, teamSpan } from "./spans.ts";
+import { type Destination, destinationOf } from "./destination.ts";
+import { type SpanData, stepSpan, teamSpan } from "./spans.ts";
 
 /** With every attribute bounded, this keeps a request under the 20 MiB that collectors take. */
 const SPANS_PER_REQUEST = 32;
@@ -25,7 +25,12 @@ export class SpanSender {
   readonly #earlier: Run[];
   #sending: Promise<void> | undefined;
 
-  constructor(private collector: Collector, private redact: Redactor, earlier: Run[]) {
+  constructor(
+    private collector: Collector,
+    private redact: Redactor,
+    earlier: Run[],
+    private parent?: Destination["parent"],
+  ) {
     this.#earlier = earlier.map(redact);
   }
 
@@ -60,8 +65,13 @@ export class SpanSender {
         .map((part) =>
           part === "team" ? teamSpan(thread.run) : stepSpan(thread, thread.run.steps[part.n - 1]!)
         );
-      await this.collector.send(spans);
+      await this.collector.send(spans.map((span) => this.#underParent(span)));
     }
+  }
+
+  #underParent(span: SpanData): SpanData {
+    const { parent } = this;
+    return parent ? { ...span, traceId: parent.traceId, parentId: span.parentId ?? parent.spanId } : span;
   }
 }
 
@@ -79,8 +89,13 @@ export async function traceLive(
   warn: (text: string) => void,
 ): Promise<Tracing | undefined> {
   const destination = destinationOf(variables);
-  if (!destination) return undefined;
-  const sender = new SpanSender(await openCollector(destination), redactor(secrets), earlier);
+  if (!destination || destination.parent?.isSampled === false) return undefined;
+  const sender = new SpanSender(
+    await openCollector(destination),
+    redactor(secrets),
+    earlier,
+    destination.parent,
+  );
   let run: Run;
   return {
     observer(event) {

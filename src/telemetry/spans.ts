@@ -42,7 +42,7 @@ export function teamSpan(run: Run): SpanData {
     phoenixKind: "CHAIN",
     input: prompt,
     output: answer ?? "",
-    attributes: { "gen_ai.workflow.name": "team", "ivralo.status": run.status },
+    attributes: { "gen_ai.workflow.name": "team", "ivralo.run": run.id, "ivralo.status": run.status },
   });
 }
 
