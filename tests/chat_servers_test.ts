@@ -120,7 +120,7 @@ Deno.test("Mistral: content in parts, ids of nine characters, no user after a to
   const { messages, ...fields } = await nextBody(SERVERS.mistral, reply, { writer: "openai/other", after });
   assert.deepEqual(messages.slice(3).map(({ role }) => role), ["tool", "assistant", "user"]);
   assert.match(messages[3].tool_call_id, /^[a-z\d]{9}$/i);
-  assert.deepEqual(Object.keys(fields), ["model", "stream"]);
+  assert.deepEqual(Object.keys(fields), ["model", "stream", "prompt_cache_key"]);
 });
 
 Deno.test("Groq's usage is read from its own field, and zeros are not taken for a count", async () => {

@@ -18,6 +18,8 @@ Deno.test("every request turns truncation off and names its window", async () =>
       [trainedFor(131_072), loadedWith(4096), "", 16_384],
       [trainedFor(131_072), loadedWith(32_768), "", 32_768],
       [{ ...trainedFor(131_072), parameters: "stop x\nnum_ctx   65536" }, {}, "", 65_536],
+      [trainedFor(131_072), loadedWith(8192), "", 8192],
+      [{ ...trainedFor(262_144), remote_host: "https://ollama.com" }, { models: [] }, "", 262_144],
       [trainedFor(8192), {}, "", 8192],
       [trainedFor(131_072), loadedWith(32_768), "4096", 4096],
       [trainedFor(8192), {}, "100000", 8192],
@@ -27,6 +29,19 @@ Deno.test("every request turns truncation off and names its window", async () =>
     await exchange({ ...model.ollamaEnv, IVRALO_CONTEXT });
     const { truncate, shift, options } = model.requests[0].body;
     assert.deepEqual([truncate, shift, options.num_ctx], [false, false, window]);
+  }
+});
+
+Deno.test("a model that is not loaded gets the window that the server chooses for it", async () => {
+  for (const [chosen, window] of [[65_536, 65_536], [4096, 16_384]]) {
+    let load;
+    await using model = scriptedModel([says("ok")], {
+      "/api/show": trainedFor(131_072),
+      "/api/ps": () => Response.json(load ? loadedWith(chosen) : { models: [] }),
+      "/api/generate": async (request) => (load = await request.json(), Response.json({ done: true })),
+    });
+    await exchange(model.ollamaEnv);
+    assert.deepEqual([load.options, model.requests[0].body.options.num_ctx], [undefined, window]);
   }
 });
 

@@ -1,10 +1,11 @@
 // The retry table, on real sockets.
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { exchange } from "./support/exchange.ts";
+import { exchange, liveModel } from "./support/exchange.ts";
 import { calls, deadAddress, fails, modelSteps, says, scriptedModel } from "./support/model.ts";
 import { finished, tempProject, until } from "./support/project.ts";
 import { chat, OPENAI_REFUSALS } from "./support/wires/chat.ts";
+import { responses } from "./support/wires/responses.ts";
 
 const AT_ONCE = { "retry-after": "0" };
 const HEADERS = "HTTP/1.1 200 OK\r\ncontent-length: 99999\r\n\r\n";
@@ -39,14 +40,13 @@ function brokenServer(text: string, then: "hangs up" | "falls silent") {
 Deno.test("a status is tried four times where that may help, and otherwise once", async () => {
   const table = [
     [4, "RATE_LIMITED", 429],
-    [4, "UNAVAILABLE", 500, 502, 503, 504, 529],
+    [4, "UNAVAILABLE", 500, 501, 502, 503, 504, 520, 524, 529],
     [1, "INVALID_ARGUMENT", 400, 409, 422],
     [1, "UNAUTHENTICATED", 401],
     [1, "RESOURCE_EXHAUSTED", 402, 413],
     [1, "PERMISSION_DENIED", 403],
     [1, "NOT_FOUND", 404],
-    [1, "TIMEOUT", 408],
-    [1, "UNAVAILABLE", 501],
+    [2, "TIMEOUT", 408],
   ];
   for (const [tries, code, ...statuses] of table) {
     for (const status of statuses) {
@@ -137,10 +137,68 @@ Deno.test("a wait is read however the server words it", async () => {
       [{ "retry-after": "Wed, 21 Oct 2015 07:28:00 GMT" }, {}, 0],
       [{ "retry-after": "soon" }, {}, undefined],
       [{}, [{ error: { details: [{ retryDelay: "7s" }] } }], 7000],
+      [
+        {},
+        { error: { message: "Limit 30000, used 29000. Please try again in 8.4s. Visit our page." } },
+        8400,
+      ],
+      [{}, { error: { message: "Please try again in 28ms." } }, 28],
+      [{}, { error: { message: "Rate limit is exceeded. Try again in 35 seconds." } }, 35_000],
+      [{}, { error: { message: "Please retry after 6 seconds." } }, 6000],
+      [{}, { error: { message: "Please try again in 0m12.5s" } }, 12_500],
+      [{ "x-ratelimit-reset-tokens": "3s", "x-ratelimit-remaining-tokens": "0" }, {}, 3000],
+      [{ "x-ratelimit-reset-requests": "6m0s", "x-ratelimit-remaining-requests": "99" }, {}, undefined],
     ]
   ) {
     await using model = scriptedModel([fails(429, body, headers)]);
     assert.deepEqual((await exchange(model.env)).retry, { cause: "transient", afterMs: ms });
+  }
+});
+
+Deno.test("a rate limit inside a 200 is waited out as its message says", async () => {
+  const error = { type: "error", code: "rate_limit_exceeded", message: "Please try again in 28ms." };
+  await using model = scriptedModel([responses.respond([error]), says("ok")]);
+  const { run, steps } = await attempts(model, responses.env(model.origin));
+  assert.deepEqual([run.answer, run.failures, steps[0].retry_wait_ms], ["ok", { RATE_LIMITED: 1 }, 28]);
+});
+
+Deno.test("spent quota says when it renews, wherever the server gives the time", async () => {
+  const end = Math.ceil(Date.now() / 60_000) * 60_000 + 5 * 3_600_000 + 30_000;
+  const until = `wait 5 hours (until ${new Date(end).toJSON().slice(0, 16).replace("T", " ")} UTC)`;
+  for (
+    const [headers, fields] of [
+      [{ "retry-after": new Date(end).toUTCString() }, {}],
+      [{ "x-ratelimit-reset": String(end) }, {}],
+      [{ "anthropic-ratelimit-tokens-reset": new Date(end).toJSON() }, {}],
+      [{}, { resets_at: end / 1000 }],
+      [{}, { metadata: { headers: { "X-RateLimit-Reset": String(end) } } }],
+    ]
+  ) {
+    await using model = scriptedModel([
+      fails(429, { error: { type: "usage_limit_reached", ...fields } }, headers),
+    ]);
+    const { failure, retry } = await exchange(model.env);
+    assert.ok(failure.message.includes(until) && !retry, failure.message);
+  }
+});
+
+Deno.test("x-should-retry is obeyed, but a 400 is never sent again", async () => {
+  for (
+    const [status, word, isRetried] of [[503, "false", false], [409, "true", true], [400, "true", false]]
+  ) {
+    await using model = scriptedModel([fails(status, {}, { "x-should-retry": word })]);
+    assert.equal(Boolean((await exchange(model.env)).retry), isRetried);
+  }
+});
+
+Deno.test("an overloaded server is given about 20 seconds, and the waits start afresh once it answers", async () => {
+  const busy = refuses(OPENAI_REFUSALS.busy);
+  await using model = scriptedModel([busy, busy, busy, says("ok"), busy]);
+  const { send } = await liveModel(model.env);
+  for (const longest of [2000, 6000, 18_000, 0, 2000]) {
+    const { retry } = await send(new TextEncoder().encode("{}"), () => {}, new AbortController().signal);
+    const ms = retry?.afterMs ?? 0;
+    assert.ok(ms <= longest && ms >= longest * 0.75, `${ms} for ${longest}`);
   }
 });
 

@@ -1,8 +1,9 @@
 // Whether a model could be asked, found out without spending tokens.
+import type Anthropic from "@anthropic-ai/sdk";
 import { isLoopback } from "../settings/address.ts";
 import { isServedBy, type ModelSettings } from "../settings/model-settings.ts";
 import { addressAdvice, connectionFailure, providerFailure } from "./failures.ts";
-import { request, withoutCredentials } from "./http.ts";
+import { askServer, request, withoutCredentials } from "./http.ts";
 import type { ModelDetails } from "./providers/ollama-server.ts";
 
 export interface ModelCheck {
@@ -26,25 +27,45 @@ export async function checkModel(model: ModelSettings, signal: AbortSignal): Pro
     return JSON.parse(text) ?? {};
   }
 
+  function hasModelUntil(end: string | null | undefined, isRetired: boolean): string {
+    if (isRetired) throw new Unusable(`${id} has been retired. Choose another model.`);
+    return end ? `has the model, until ${String(end).slice(0, 10)}` : "has the model";
+  }
+
   async function find(): Promise<string> {
     if (model.api === "ollama") {
       const { capabilities } = await get<ModelDetails>("/api/show", { model: name });
       if (!capabilities || capabilities.includes("tools")) return "has the model";
       throw new Unusable(`${id} cannot call tools. Choose a model that can.`);
     }
-    if (model.api === "messages" && !isLoopback(address)) {
-      await get(`/v1/models/${encodeURIComponent(name)}`);
-      return "has the model";
+    if (model.api === "messages") {
+      const path = `/v1/models/${encodeURIComponent(name)}`;
+      // A local server may have only the list.
+      const told = await (isLoopback(address)
+        ? askServer<Anthropic.ModelInfo>(model, path, undefined, signal)
+        : get<Anthropic.ModelInfo>(path));
+      if (told) {
+        return hasModelUntil(told.retires_at, told.lifecycle === "retired");
+      }
+    }
+    // Azure lists its catalogue, and a model there has the name of its deployment.
+    if (address.hostname.endsWith(".azure.com")) {
+      return await get("/models").then(() => "was not asked for the deployment");
     }
     const isOpenRouter = isServedBy("openrouter", model);
     const [{ data }] = await Promise.all([
-      get<{ data?: { id?: string }[] }>(model.api === "messages" ? "/v1/models" : "/models"),
+      get<{ data?: { id?: string; shutdown_date?: string | null }[] }>(
+        model.api === "messages" ? "/v1/models" : "/models",
+      ),
       // OpenRouter lists its models to anyone.
       isOpenRouter && get("/key"),
     ]);
     const names = (data ?? []).map((each) => String(each.id).replace(/^models\//, ""));
     const spellings = [name, `${name}:latest`, isOpenRouter ? name.replace(/:\w+$/, "") : name];
-    if (spellings.some((each) => names.includes(each))) return "has the model";
+    const listed = data?.find((_, i) => spellings.includes(names[i]!));
+    if (listed) {
+      return hasModelUntil(listed.shutdown_date, Date.parse(listed.shutdown_date ?? "") < Date.now());
+    }
     // A server with one model, as llama.cpp's is, answers to any name.
     if (names.length === 1) return `serves ${names[0]}`;
     const some = names.slice(0, 3).join(", ") || "none";

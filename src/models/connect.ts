@@ -1,7 +1,10 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import type { Level } from "../settings/effort.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
-import { listingOf, pricing } from "./cost.ts";
+import { pricing } from "./cost.ts";
 import { endpoint, isNearby } from "./http.ts";
+import { listingOf } from "./listing.ts";
 import type { Model } from "./model.ts";
 import { chatWire } from "./providers/chat.ts";
 import { transport } from "./transport.ts";
@@ -13,8 +16,18 @@ export interface LiveModel extends Model {
   isPriced: boolean;
 }
 
+interface Choices {
+  effort?: Level;
+  /** What Anthropic has said of the model. */
+  told?: Anthropic.ModelInfo;
+}
+
 /** Makes a model ready. It cannot fail: whatever is wrong shows in the first request, which is recorded. */
-export async function connect(model: ModelSettings, settings: Settings): Promise<LiveModel> {
+export async function connect(
+  model: ModelSettings,
+  settings: Settings,
+  { effort, told }: Choices = {},
+): Promise<LiveModel> {
   function over(wire: Wire, isLocal: boolean): Pick<Model, "id" | "url" | "encoding" | "send"> {
     const silence = model.timeoutSeconds ?? SILENCE_SECONDS[isLocal ? "local" : "hosted"];
     const { origin, pathname } = endpoint(model.address, wire.path);
@@ -27,22 +40,27 @@ export async function connect(model: ModelSettings, settings: Settings): Promise
       import("./providers/ollama.ts"),
       import("./providers/ollama-server.ts"),
     ]);
-    const { window, isLocal, alwaysTruncates } = await describeModel(model);
-    const live = over(ollamaWire(model, window), isLocal);
+    const description = await describeModel(model);
+    const { window, isLocal, alwaysTruncates } = description;
+    const live = over(ollamaWire(model, effort, description), isLocal);
     const send = inTurn(alwaysTruncates ? withinWindow(live.send, window) : live.send);
     return { ...live, send, window, ...pricing(model, settings, isLocal ? "local" : null) };
   }
 
-  const [wire, listing] = await Promise.all([wireFor(model), listingOf(model)]);
+  const [wire, listing] = await Promise.all([wireFor(model, { effort, told }), listingOf(model)]);
   return {
     ...over(wire, isNearby(model.address)),
-    window: model.window ?? listing?.window,
+    window: model.window ?? (told?.max_input_tokens || listing?.window),
     ...pricing(model, settings, listing),
   };
 }
 
-async function wireFor(model: ModelSettings): Promise<Wire> {
-  if (model.api === "messages") return (await import("./providers/anthropic.ts")).anthropicWire(model);
-  if (model.api === "responses") return (await import("./providers/responses.ts")).responsesWire(model);
-  return chatWire(model);
+async function wireFor(model: ModelSettings, { effort, told }: Choices): Promise<Wire> {
+  if (model.api === "messages") {
+    return (await import("./providers/anthropic.ts")).anthropicWire(model, effort, told);
+  }
+  if (model.api === "responses") {
+    return (await import("./providers/responses.ts")).responsesWire(model, effort);
+  }
+  return chatWire(model, effort);
 }

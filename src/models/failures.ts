@@ -3,13 +3,19 @@ import { type Failure, type FailureCode, failureOf, fetchCause } from "../base/e
 import { slice } from "../base/text.ts";
 import { isLoopback } from "../settings/address.ts";
 import { type ModelSettings, PROVIDERS } from "../settings/model-settings.ts";
+import { networkAdvice } from "../settings/network.ts";
+import { type Extra, refusedExtra } from "./extras.ts";
 import type { Exchange } from "./model.ts";
+import { requestedWaitMs, resetMs, waitInWords } from "./waits.ts";
 import type { Ending } from "./wire.ts";
 
 export interface RequestFailure extends Pick<Exchange, "retry" | "overflow"> {
   failure: Failure;
   /** The provider's name for the error. */
   code?: string;
+  isOverloaded?: boolean;
+  /** What the next request has to leave out. */
+  refused?: Extra;
 }
 
 const UNPARSED_CALL = "The model wrote a tool call that does not parse.";
@@ -42,9 +48,11 @@ export function unreadableFailure(start: string, headers: Headers, model: ModelS
 }
 
 /** Why a reply that the provider calls finished cannot be used, if so. */
-export function endingFailure(ending: Ending): RequestFailure | undefined {
+export function endingFailure(ending: Ending, refusal?: string): RequestFailure | undefined {
   if (ending === "filtered") {
-    const message = "The provider's content filter stopped the reply. Reword the task, or try another model.";
+    const message =
+      `The provider's content filter stopped the reply${refusal ? ` (${oneLine(refusal)})` : ""}. ` +
+      "Reword the task, or try another model.";
     return { failure: { code: "REFUSED_BY_POLICY", message } };
   }
   if (ending === "bad_call") return { failure: { code: "PARSE_ERROR", message: UNPARSED_CALL } };
@@ -61,13 +69,24 @@ export function connectionFailure(error: unknown, { address, provider }: ModelSe
   if (!(error instanceof TypeError)) return { failure: failureOf(error) };
   const cause = fetchCause(error);
   const unavailable = (message: string): Failure => ({ code: "UNAVAILABLE", message });
+  const networkCause = networkAdvice(address, cause);
+  if (
+    networkCause &&
+    /\(Connect\)|certificate/.test(error.cause instanceof Error ? error.cause.message : error.message)
+  ) {
+    const failure = unavailable(`Cannot reach ${address.origin} (${cause}). ${networkCause}`);
+    return {
+      failure,
+      retry: /refused|dns error|certificate|authentication/i.test(cause) ? undefined : TRANSIENT,
+    };
+  }
   if (/refused/i.test(cause)) {
     const advice = provider === "ollama"
       ? "Start Ollama with `ollama serve`, or set OLLAMA_HOST."
       : "Start the server, or check IVRALO_BASE_URL.";
     return { failure: unavailable(`${address.origin} refused the connection. ${advice}`) };
   }
-  if (/dns error|certificate|unreachable|InvalidContentType|are blocked/i.test(cause)) {
+  if (/dns error|unreachable|InvalidContentType|are blocked/i.test(cause)) {
     return {
       failure: unavailable(`Cannot reach ${address.origin} (${cause}). Check the address and the network.`),
     };
@@ -76,10 +95,9 @@ export function connectionFailure(error: unknown, { address, provider }: ModelSe
 }
 
 const MAX_WAIT_MS = 60_000;
-const RETRIED_STATUSES = [500, 502, 503, 504, 529];
 
 const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|(prompt|context|input) (is )?too (long|large)|too many (input )?tokens|input token count|trying to keep the first|reduce the length of the messages/i;
+  /context_length_exceeded|exceed_context_size|context (length|window|size|limit)|(prompt|context|input) (is )?too (long|large)|too many (input )?tokens|input token count|trying to keep the first|reduce the length of the messages|maximum prompt length|range of input length|exceeded model token limit|maximum allowed input length|exceeds max length/i;
 const NO_MONEY =
   /insufficient_quota|credit_balance|(spend|usage)_limit|billing_error|credit balance is too low|API usage limits|PerDay/i;
 const NO_MEMORY = /requires more system memory|out of memory|(unable|failed) to allocate/i;
@@ -102,6 +120,9 @@ const ADVICE: [RegExp, string][] = [
     "ivralo needs a model and a server that can call tools.",
   ],
   [/v1\/responses|tools with reasoning_effort/i, "Set IVRALO_API=responses."],
+  [/anthropic-workspace-id/i, "Set ANTHROPIC_WORKSPACE_ID to your workspace's id (wrkspc_…)."],
+  [/effort|think(ing)?[ _.](value|level|type)/i, "Choose another effort, or auto."],
+  [/tools.*(too long|maximum)/i, "Give the member fewer tools, with `tools` in ivralo.json."],
 ];
 
 interface ProviderError {
@@ -116,7 +137,7 @@ function readError(body: string): ProviderError {
     error?: Fields | string;
     message?: unknown;
     detail?: unknown;
-    metadata?: { error_type?: unknown };
+    metadata?: { error_type?: unknown; raw?: unknown };
     code?: unknown;
     type?: unknown;
     status?: unknown;
@@ -130,44 +151,48 @@ function readError(body: string): ProviderError {
   // Ollama passes its engine's error on as a string of JSON.
   if (typeof outer?.error === "string") return readError(outer.error);
   const { detail, message = detail, code, type, status, metadata } = outer?.error ?? outer ?? {};
+  // OpenRouter says only "Provider returned error", and keeps the provider's own beside that.
+  const raw = metadata?.raw &&
+    (typeof metadata.raw === "string" ? metadata.raw : JSON.stringify(metadata.raw));
+  const cause = typeof raw === "string" && readError(raw).message;
   return {
-    message: typeof message === "string" ? message : body,
+    message: typeof message !== "string" ? body : cause ? `${message}: ${cause}` : message,
     code: [code, type, status, metadata?.error_type].find((each) => typeof each === "string") ??
       code?.toString(),
     status: typeof code === "number" && code >= 400 && code < 600 ? code : undefined,
   };
 }
 
-function requestedWaitMs(headers: Headers, body: string): number | undefined {
-  // Gemini names its wait in the body.
-  const after = headers.get("retry-after") ?? body.match(/"retryDelay": *"([\d.]+)s"/)?.[1] ?? "";
-  const seconds = /^\d+(\.\d+)?$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  const ms = [parseFloat(headers.get("retry-after-ms") ?? ""), seconds].find(Number.isFinite);
-  return ms === undefined ? undefined : Math.max(0, Math.ceil(ms));
+function oneLine(text: string): string {
+  return slice(text.trim().replace(/\s+/g, " "), 0, 300).replace(/\.$/, "");
 }
 
+/** `sent` is the request's body, where the request could be made again without a part of it. */
 export function providerFailure(
   httpStatus: number,
   headers: Headers,
   body: string,
   model: ModelSettings,
+  sent?: Uint8Array,
 ): RequestFailure {
   const error = readError(body);
   const status = httpStatus !== 200
     ? httpStatus
     : error.status ?? STATUS_BY_WORDS.find(([words]) => words.test(body))?.[1] ?? 500;
-  const said = slice(error.message.trim().replace(/\s+/g, " "), 0, 300).replace(/\.$/, "") ||
-    `HTTP ${httpStatus}`;
+  const said = oneLine(error.message) || `HTTP ${httpStatus}`;
   const failed = (code: FailureCode, advice: string): RequestFailure => ({
     failure: { code, message: `${model.id}: ${said}. ${advice}`.trim() },
     code: error.code,
   });
 
+  const waitMs = requestedWaitMs(headers, body);
+  const renewsInMs = Math.max(waitMs ?? 0, status === 429 && resetMs(headers, body) || 0);
+
   if (status === 402 || NO_MONEY.test(body)) {
-    return failed(
-      "RESOURCE_EXHAUSTED",
-      "The account's quota is spent: add credit, raise its limit or wait for it to renew.",
-    );
+    const wait = renewsInMs > MAX_WAIT_MS ? ` ${waitInWords(renewsInMs)}` : "";
+    const advice =
+      `The account's quota is spent: add credit, raise its limit or wait${wait} for it to renew.`;
+    return failed("RESOURCE_EXHAUSTED", advice);
   }
   if (model.api === "ollama" && NO_MEMORY.test(body)) {
     return failed(
@@ -180,22 +205,40 @@ export function providerFailure(
     return { ...failed("RESOURCE_EXHAUSTED", advice), overflow: true };
   }
   if (BAD_TOOL_CALL.test(body)) return failed("PARSE_ERROR", UNPARSED_CALL);
+  // llama.cpp refuses an image with 500, and OpenRouter with 404.
+  const refused = sent && [400, 404, 415, 422, 500].includes(status) && refusedExtra(error.message, sent);
+  if (refused) {
+    const retry = { cause: "transient", afterMs: 0 } as const;
+    return {
+      ...failed("INVALID_ARGUMENT", `Going on without ${refused.name}.`),
+      retry,
+      refused: refused.extra,
+    };
+  }
   if (status === 413 || /request too large/i.test(body)) {
     return failed(
       "RESOURCE_EXHAUSTED",
       "The request is larger than the provider takes: lower IVRALO_CONTEXT.",
     );
   }
-  if (status === 429 || RETRIED_STATUSES.includes(status)) {
-    const code = status === 429 ? "RATE_LIMITED" : "UNAVAILABLE";
-    const afterMs = requestedWaitMs(headers, body);
-    if (afterMs === undefined || afterMs <= MAX_WAIT_MS) {
-      return { ...failed(code, "Try again in a while."), retry: { cause: "transient", afterMs } };
+  // A proxy answers for a server that it cannot reach.
+  const proxyAdvice = (status === 407 || !error.code) && networkAdvice(model.address, "");
+  const serverSays = headers.get("x-should-retry");
+  if (status === 408 || status === 429 || status >= 500 || serverSays === "true" && status > 400) {
+    const code = status === 429 ? "RATE_LIMITED" : status === 408 ? "TIMEOUT" : "UNAVAILABLE";
+    // A limit that renews bit by bit lets a request through long before it is whole again.
+    const longestMs = waitMs ?? renewsInMs;
+    if (longestMs > MAX_WAIT_MS) {
+      return failed(code, `The provider asks for a wait of ${waitInWords(longestMs)}: try again then.`);
     }
-    const minutes = Math.ceil(afterMs / 60_000);
-    const wait = minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
-    return failed(code, `The provider asks for a wait of ${wait}: try again then.`);
+    const cause = status === 408 ? "timeout" : "transient";
+    return {
+      ...failed(code, proxyAdvice || "Try again in a while."),
+      retry: serverSays === "false" ? undefined : { cause, afterMs: waitMs ?? (renewsInMs || undefined) },
+      isOverloaded: status === 503 || status === 529 || /overloaded/i.test(body),
+    };
   }
+  if (proxyAdvice && (status === 403 || status === 407)) return failed("PERMISSION_DENIED", proxyAdvice);
   if (status === 401 || BAD_KEY.test(body)) {
     const where = !model.key && isLoopback(model.address) ? " in the same place as the address" : "";
     const setKey = `Set a valid ${PROVIDERS[model.provider].keys[0]} or IVRALO_API_KEY${where}.`;
@@ -203,7 +246,7 @@ export function providerFailure(
   }
   if (status === 403) return failed("PERMISSION_DENIED", "Check that the key may use this model.");
   if (status === 404 || status === 405) {
-    if (!/model/i.test(said + error.code)) return failed("NOT_FOUND", addressAdvice(model));
+    if (!/model|deployment/i.test(said + error.code)) return failed("NOT_FOUND", addressAdvice(model));
     const advice = model.api === "ollama"
       ? `Get it with \`ollama pull ${model.name}\`.`
       : "Check the model's name.";
@@ -212,8 +255,6 @@ export function providerFailure(
   if (status < 400) {
     return failed("INVALID_ARGUMENT", "Redirects are not followed: set IVRALO_BASE_URL to the new address.");
   }
-  if (status === 408) return failed("TIMEOUT", "Try again.");
-  if (status >= 500) return failed("UNAVAILABLE", "Check the server's log.");
   const advice = ADVICE.find(([words]) => words.test(body))?.[1];
   return failed("INVALID_ARGUMENT", advice ?? "`ivralo trace --request last` shows what was sent.");
 }

@@ -2,9 +2,11 @@
 import { MASK } from "../base/secrets.ts";
 import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
+import { httpClient } from "../settings/network.ts";
 
 export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api">>;
 
+const ASK_TIMEOUT_MS = 4000;
 const MIN_MASKED_LENGTH = 8;
 
 /**
@@ -34,7 +36,24 @@ export function request(
     // Following one would hand the key and the prompt to an address that the user did not choose.
     redirect: "manual",
     signal,
+    client: httpClient(),
   });
+}
+
+/** For what a run can do without. Undefined where the server gives no good answer in time. */
+export async function askServer<T>(
+  access: Access,
+  path: string,
+  body?: unknown,
+  signal = AbortSignal.timeout(ASK_TIMEOUT_MS),
+): Promise<T | undefined> {
+  try {
+    const reply = await request(access, path, JSON.stringify(body), signal);
+    const value: T = await reply.json();
+    return reply.ok ? value : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function accessHeaders({ address, key, api }: Access): Record<string, string> {

@@ -1,5 +1,6 @@
 import type { Message } from "../record/message.ts";
 import type { ModelStep, ToolSpec, Usage } from "../record/schema.ts";
+import type { Extra } from "./extras.ts";
 
 export interface Prompt {
   /** The system message, then the conversation. */
@@ -27,6 +28,8 @@ export interface Encoding {
   filler?: unknown;
   /** The provider refuses its reasoning back once anything before it in the request has changed. */
   bindsReasoning?: boolean;
+  /** What to leave out of requests. It grows as the server refuses things. */
+  refused?: Set<Extra>;
 }
 
 /** A model that is ready to be asked: a live one, or a recording. */

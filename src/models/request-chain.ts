@@ -1,8 +1,10 @@
 import { joinBytes, sha256 } from "../base/bytes.ts";
-import type { Message } from "../record/message.ts";
+import { Failed } from "../base/errors.ts";
+import type { Message, Part } from "../record/message.ts";
 import { BODY_TAIL } from "../record/request.ts";
 import type { Reply, SentRequest } from "../record/schema.ts";
 import type { Model, Prompt } from "./model.ts";
+import { imagesOf, mix, quickHash } from "./wire.ts";
 
 /** One message in the provider's format. */
 interface Piece {
@@ -23,10 +25,7 @@ const toPiece = (value: unknown): Piece => {
   return { value: whole, bytes: encoder.encode(JSON.stringify(whole)) };
 };
 
-/** FNV-1a. It only has to notice a change, and must do so for every message of every request. */
-const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x01000193);
-
-const fingerprint = (piece: Piece): number => piece.fingerprint ??= piece.bytes.reduce(mix, 0x811c9dc5);
+const fingerprint = (piece: Piece): number => piece.fingerprint ??= quickHash(piece.bytes);
 
 function isSame(a: Piece, b: Piece | undefined): boolean {
   if (a === b) return true;
@@ -37,6 +36,16 @@ function withoutNative(message: Extract<Message, { role: "assistant" }>): Messag
   return { ...message, reply: { ...message.reply, native: undefined } };
 }
 
+const UNSEEN_IMAGE: Part = { type: "text", text: "[An image was left out here: you cannot be shown it.]" };
+
+function withoutImages(message: Message): Message {
+  const text = (content: Part[]): Part[] =>
+    content.map((part) => part.type === "image" ? UNSEEN_IMAGE : part);
+  if (message.role === "assistant") return message;
+  if (message.role !== "tool") return { ...message, content: text(message.content) };
+  return { ...message, results: message.results.map((each) => ({ ...each, content: text(each.content) })) };
+}
+
 /**
  * Builds one member's requests, one after another. Each repeats the conversation, so a message is
  * encoded once, and a request is recorded as its difference from the one before.
@@ -45,6 +54,7 @@ export class RequestChain {
   readonly #encoded = new WeakMap<Message, Piece[]>();
   /** Replies whose reasoning was void, without it. */
   readonly #bare = new WeakMap<Message, Piece[]>();
+  readonly #textOnly = new WeakMap<Message, Message>();
   /** Of the request last built. */
   #fingerprint = 0;
   #previous: { run?: string; step: number; pieces: Piece[] } | undefined;
@@ -61,7 +71,7 @@ export class RequestChain {
     const { encoding, url } = this.model;
     const empty = toPiece({ ...encoding.fields(prompt), [encoding.list]: [] });
     const head = JSON.stringify(empty.value).slice(0, -BODY_TAIL.length);
-    const pieces = this.#pieces = this.#encode(prompt.messages, empty);
+    const pieces = this.#pieces = this.#encode(this.#visible(prompt.messages), empty);
     const previous = this.#previous;
     const firstNew = pieces.findIndex((piece, i) => !isSame(piece, previous?.pieces[i]));
     const kept = firstNew < 0 ? pieces.length : firstNew;
@@ -89,6 +99,18 @@ export class RequestChain {
   /** Ties a reply's reasoning to the request last built, where the provider does. */
   bind(reply: Reply | undefined): void {
     if (reply?.native && this.model.encoding.bindsReasoning) reply.boundTo = this.#fingerprint;
+  }
+
+  /** A model that cannot see is told of each image. A question about one is not put to it at all. */
+  #visible(messages: Prompt["messages"]): Prompt["messages"] {
+    if (!this.model.encoding.refused?.has("images")) return messages;
+    const last = messages.at(-1);
+    if (last?.role === "user" && imagesOf(last.content).length > 0) {
+      const message =
+        `${this.model.id} cannot see this image. Choose a model that can, or leave the image out.`;
+      throw new Failed("INVALID_ARGUMENT", message);
+    }
+    return messages.map((message) => this.#textOnly.getOrInsertComputed(message, withoutImages));
   }
 
   #encode(messages: Prompt["messages"], head: Piece): Piece[] {

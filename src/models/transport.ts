@@ -19,7 +19,9 @@ import { Draft, endlessReply, ErrorInReply, type Reader, type Wire } from "./wir
 const KEPT_BODY_CHARACTERS = 2000;
 const READ_ERROR_CHARACTERS = 64_000;
 const MAX_STREAM_BYTES = 128 * 2 ** 20;
-const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-generation-id"];
+const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-generation-id", "apim-request-id"];
+/** An overloaded server takes longer to recover than a dropped connection does. */
+const OVERLOAD_WAITS_MS = [2000, 6000, 18_000];
 
 /** How far a request got. */
 interface Arrival {
@@ -38,6 +40,14 @@ export function transport(
   secrets: Secrets,
 ): Model["send"] {
   const mask = (text: string): string => secrets.mask(withoutCredentials(text, model));
+  let overloadsInARow = 0;
+
+  /** The wait that the server named stands. */
+  function retryOf({ retry, isOverloaded }: RequestFailure): Exchange["retry"] {
+    if (!retry || !isOverloaded || retry.afterMs !== undefined) return retry;
+    const ms = OVERLOAD_WAITS_MS[Math.min(overloadsInARow++, OVERLOAD_WAITS_MS.length - 1)]!;
+    return { ...retry, afterMs: Math.round(ms * (1 - Math.random() / 4)) };
+  }
 
   return async (body, listener, signal): Promise<Exchange> => {
     const draft = new Draft(listener);
@@ -50,9 +60,9 @@ export function transport(
       if (signal.aborted) return { failure: CANCELLED };
       // A status says more than the way in which the body then broke off.
       if (reply && (!reply.ok || broke?.error instanceof ErrorInReply)) {
-        return providerFailure(reply.ok ? 200 : reply.status, reply.headers, said(), model);
+        return providerFailure(reply.ok ? 200 : reply.status, reply.headers, said(), model, body);
       }
-      if (draft.ending) return endingFailure(draft.ending);
+      if (draft.ending) return endingFailure(draft.ending, draft.refusal);
       if (watchdog.signal.aborted) return silenceFailure(silenceSeconds);
       if (!broke) return unreadableFailure(start, reply?.headers ?? new Headers(), model);
       const isUnparsed = broke.by === "reader" && !(broke.error instanceof Failed);
@@ -63,13 +73,15 @@ export function transport(
     const response = reply && { status: reply.status, requestId };
     if (draft.ending === "cut_off") draft.reply.cutOff = true;
     const failed = failureOfRequest();
+    if (!failed?.isOverloaded) overloadsInARow = 0;
     if (!failed) return { failure: null, response, reply: draft.reply, usage: draft.usage };
 
-    const { failure, code, retry, overflow } = failed;
+    const { failure, code, overflow, refused } = failed;
+    if (refused) wire.refused.add(refused);
     const { text, reasoning, cutOff } = draft.reply;
     return {
       failure: { ...failure, message: mask(failure.message) },
-      retry,
+      retry: retryOf(failed),
       overflow,
       response: response && { ...response, code, body: slice(said(), 0, KEPT_BODY_CHARACTERS) },
       reply: draft.characters > 0 ? { text, reasoning, calls: [], cutOff } : undefined,

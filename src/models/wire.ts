@@ -3,9 +3,10 @@ import { createParser } from "eventsource-parser";
 import { randomHex } from "../base/bytes.ts";
 import { attempt, Failed } from "../base/errors.ts";
 import { isObject, parseArguments } from "../record/call.ts";
-import type { Message } from "../record/message.ts";
-import type { Call, Reply, Usage } from "../record/schema.ts";
-import type { Encoding, Listener } from "./model.ts";
+import { type Message, type Part as Content, textOf } from "../record/message.ts";
+import type { Call, ImagePart, Reply, Usage } from "../record/schema.ts";
+import type { Extra } from "./extras.ts";
+import type { Encoding, Listener, Prompt } from "./model.ts";
 
 /** Takes a reply's text piece by piece, then null at its end. */
 export type Reader = (text: string | null) => void;
@@ -15,6 +16,7 @@ export interface Wire extends Encoding {
   /** Under the provider's address. */
   path: string;
   reader(draft: Draft): Reader;
+  refused: Set<Extra>;
 }
 
 /** An error that the provider put inside a reply with status 200. */
@@ -33,6 +35,36 @@ export function wireCall(call: Call, isOwn: boolean): { id: string; name: string
     name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
     args: isObject(args) ? args : {},
   };
+}
+
+export function imagesOf(content: Content[]): ImagePart[] {
+  return content.filter((part) => part.type === "image");
+}
+
+export function dataUrl({ mediaType, data }: ImagePart): string {
+  return `data:${mediaType};base64,${data}`;
+}
+
+/** Plain text where there is no image, which every server takes. Else the parts, less blank text. */
+export function wireContent<T>(content: Content[], encode: (part: Content) => T): string | T[] {
+  if (imagesOf(content).length === 0) return textOf({ content });
+  return content.filter((part) => part.type === "image" || part.text.trim()).map(encode);
+}
+
+/** FNV-1a. It only has to notice a change, and must do so for every message of every request. */
+export const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x01000193);
+export const quickHash = (bytes: Uint8Array): number => bytes.reduce(mix, 0x811c9dc5);
+
+const CACHE_KEY_CHARACTERS = 100;
+
+/**
+ * Sends a conversation's requests to the machine that has its cache. It is made from how the first task
+ * begins and not from an id, so that a replay has the same.
+ */
+export function cacheKey({ messages }: Prompt): string {
+  const first = messages.find((message) => message.role === "user");
+  const start = first ? textOf(first).slice(0, CACHE_KEY_CHARACTERS) : "";
+  return `ivralo-${(quickHash(new TextEncoder().encode(start)) >>> 0).toString(16)}`;
 }
 
 /** Servers refuse an empty list of tools or calls. */
@@ -122,6 +154,8 @@ export class Draft {
   readonly reply: Reply = { text: "", calls: [] };
   usage: Usage | undefined;
   ending: Ending | undefined;
+  /** Why the reply was filtered, where the provider says. */
+  refusal: string | undefined;
   /** Roughly how much the model has written. */
   characters = 0;
 

@@ -18,8 +18,33 @@ export function settingsOf(values: Env) {
   return modelSettings(variables, values.IVRALO_MODEL, values.IVRALO_MODEL);
 }
 
-export function liveModel(env: Env) {
-  return connect(settingsOf(env), { config: { prices: {} }, secrets: new Secrets([]) });
+export function liveModel(env: Env, choices = {}) {
+  return connect(settingsOf(env), { config: { prices: {} }, secrets: new Secrets([]) }, choices);
+}
+
+/** A request's body. It is built and not sent, so no hosted address is touched. */
+export async function bodyFor(env: Env, { messages = TASK, tools = [], ...choices } = {}) {
+  const chain = new RequestChain(await liveModel({ IVRALO_API_KEY: "unused", ...env }, choices));
+  return JSON.parse(new TextDecoder().decode((await chain.build({ messages, tools })).body));
+}
+
+/** `data` need not be a real image for a scripted model. */
+export const image = (data = "iVBORw0KGgo=") => ({ type: "image", mediaType: "image/png", data });
+
+/** A task, and a turn of two calls whose first result has an image. */
+export function withImages(model: string, inTask = [image()]): Message[] {
+  const calls = ["aaaaaaaa1", "aaaaaaaa2"].map((id) => ({ id, name: "read_file", arguments: "{}" }));
+  const results = calls.map((call, i) => ({
+    call,
+    content: contentOf("read", i ? [] : [image("R0lGOD==")]),
+    failed: false,
+  }));
+  return [
+    TASK[0],
+    { role: "user", content: contentOf("the task", inTask) },
+    { role: "assistant", model, reply: { text: "", calls } },
+    { role: "tool", model, results },
+  ];
 }
 
 /** Sends one request, with no retry. */

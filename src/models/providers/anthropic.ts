@@ -1,12 +1,16 @@
 // Anthropic's Messages API.
 import type Anthropic from "@anthropic-ai/sdk";
-import { type Message, textOf } from "../../record/message.ts";
+import { type Message, type Part as Content, textOf } from "../../record/message.ts";
+import { type Level, nearest } from "../../settings/effort.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Draft, Ending, Part, Reader, Wire } from "../wire.ts";
-import { eventReader, keepParts, partsOf, unlessEmpty, wireCall } from "../wire.ts";
+import { eventReader, keepParts, partsOf, unlessEmpty, wireCall, wireContent } from "../wire.ts";
+import { type Abilities, abilitiesOf, bindsThinking } from "./claude.ts";
 
-/** The most that every current model may write. */
-const MAX_OUTPUT_TOKENS = 32_000;
+/** For the models from before adaptive thinking. */
+const THINKING_BUDGETS = { low: 2048, medium: 8192, high: 16_384, xhigh: 32_000, max: 48_000 };
+/** Thinking uses up `max_tokens`, and must leave this much. */
+const MIN_ANSWER_TOKENS = 4096;
 const CACHED = { type: "ephemeral" } as const;
 
 const ENDINGS: Partial<Record<Anthropic.StopReason, Ending>> = {
@@ -16,13 +20,19 @@ const ENDINGS: Partial<Record<Anthropic.StopReason, Ending>> = {
   schema_enforcement_failed: "bad_call",
 };
 
-export function anthropicWire({ id, name }: ModelSettings): Wire {
+export function anthropicWire(
+  { id, name }: ModelSettings,
+  effort: Level | undefined,
+  told?: Anthropic.ModelInfo,
+): Wire {
+  const abilities = abilitiesOf(name, told);
   return {
     path: "/v1/messages",
     fields: ({ messages, tools }): Omit<Anthropic.MessageCreateParams, "messages"> => ({
       model: name,
       stream: true,
-      max_tokens: MAX_OUTPUT_TOKENS,
+      max_tokens: abilities.maxOutput,
+      ...thinkingFields(effort, abilities),
       // This marks whichever block is last, so no message has to change from one request to the next.
       cache_control: CACHED,
       tools: unlessEmpty(tools.map(({ name, description, parameters }) => ({
@@ -41,21 +51,49 @@ export function anthropicWire({ id, name }: ModelSettings): Wire {
     }),
     list: "messages",
     encode: (message) => encode(message, id),
-    bindsReasoning: true,
+    bindsReasoning: bindsThinking(abilities),
+    refused: new Set(abilities.isBlind ? ["images"] : []),
     reader,
   };
+}
+
+function thinkingFields(
+  effort: Level | undefined,
+  { thinking, levels, maxOutput }: Abilities,
+): Pick<Anthropic.MessageCreateParams, "thinking" | "output_config"> {
+  if (thinking === "adaptive") {
+    const level = nearest(effort, levels);
+    if (level === "none") return { thinking: { type: "disabled" } };
+    // Unless they are asked for, thinking and the remarks between tool calls arrive empty.
+    return {
+      thinking: { type: "adaptive", display: "summarized" },
+      output_config: level && { effort: level },
+    };
+  }
+  // Another maker's model behind this API thinks by its own default, until an effort is chosen.
+  const level = effort ?? (thinking && "medium");
+  if (!level) return {};
+  if (level === "none") return { thinking: { type: "disabled" } };
+  const budget_tokens = Math.min(THINKING_BUDGETS[level], maxOutput - MIN_ANSWER_TOKENS);
+  return { thinking: { type: "enabled", budget_tokens } };
+}
+
+function block(part: Content): Anthropic.TextBlockParam | Anthropic.ImageBlockParam {
+  if (part.type === "text") return { type: "text", text: part.text };
+  const media_type = part.mediaType as Anthropic.Base64ImageSource["media_type"];
+  return { type: "image", source: { type: "base64", media_type, data: part.data } };
 }
 
 /** The API joins neighbouring messages of one role by itself. */
 function encode(message: Message, model: string): Anthropic.MessageParam[] {
   if (message.role === "system") return [];
-  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
+  if (message.role === "user") return [{ role: "user", content: wireContent(message.content, block) }];
   const isOwn = message.model === model;
   if (message.role === "tool") {
     const content = message.results.map(({ call, content, failed }): Anthropic.ToolResultBlockParam => ({
       type: "tool_result",
       tool_use_id: wireCall(call, isOwn).id,
-      content: textOf({ content }),
+      content: wireContent(content, block),
       is_error: failed || undefined,
     }));
     return [{ role: "user", content }];
@@ -121,9 +159,10 @@ function reader(draft: Draft): Reader {
     }, usage);
   }
 
-  function end(reason: Anthropic.StopReason | null): void {
-    if (!reason) return;
-    draft.ending = ENDINGS[reason] ?? "whole";
+  function end({ stop_reason, stop_details }: Pick<Anthropic.Message, "stop_reason" | "stop_details">): void {
+    if (!stop_reason) return;
+    draft.ending = ENDINGS[stop_reason] ?? "whole";
+    draft.refusal = [stop_details?.category, stop_details?.explanation].filter(Boolean).join(": ");
     keepParts(draft, "messages", [...parts.values()]);
   }
 
@@ -139,11 +178,11 @@ function reader(draft: Draft): Reader {
       }
       case "message_delta":
         count(event.usage);
-        return end(event.delta.stop_reason);
+        return end(event.delta);
       case "message":
         event.content.forEach(begin);
         count(event.usage);
-        return end(event.stop_reason);
+        return end(event);
     }
   });
 }

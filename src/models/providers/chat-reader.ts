@@ -1,5 +1,6 @@
 import type { Call } from "../../record/schema.ts";
 import { type Draft, type Ending, ErrorInReply, eventReader, type Reader } from "../wire.ts";
+import { ThinkTags } from "./think-tags.ts";
 
 /** What some servers need back with a reply of theirs. */
 export interface ChatNative {
@@ -33,7 +34,7 @@ interface Delta {
   reasoning_content?: string | null;
   reasoning_details?: ReasoningDetail[] | null;
   tool_calls?: CallDelta[] | null;
-  extra_content?: unknown;
+  extra_content?: { google?: { thought?: boolean; thought_signature?: string } };
 }
 
 interface ChatUsage {
@@ -60,6 +61,7 @@ const ENDINGS: [RegExp, Ending][] = [
 export function chatReader(draft: Draft): Reader {
   const { calls } = draft.reply;
   const byIndex = new Map<number, Call>();
+  const content = new ThinkTags(draft);
   const native = (): ChatNative => (draft.reply.native ??= {}) as ChatNative;
 
   /** Some servers give no index, or the same one for every call. There, a new id or name starts a call. */
@@ -89,13 +91,14 @@ export function chatReader(draft: Draft): Reader {
       draft.addReasoning(delta[field]);
     }
     for (const detail of delta.reasoning_details ?? []) addDetail(native().reasoningDetails ??= [], detail);
-    if (delta.extra_content) (native().extraContent ??= {})[0] ??= delta.extra_content;
+    const { thought, thought_signature } = delta.extra_content?.google ?? {};
+    if (thought_signature) (native().extraContent ??= {})[0] ??= { google: { thought_signature } };
     if (Array.isArray(delta.content)) {
       for (const part of delta.content) {
         draft.addReasoning(part.thinking?.map(({ text }) => text).join(""));
         draft.addText(part.text);
       }
-    } else draft.addText(delta.content);
+    } else content.add(delta.content, thought);
     draft.addText(delta.refusal);
     delta.tool_calls?.forEach(addCall);
   }
@@ -111,7 +114,9 @@ export function chatReader(draft: Draft): Reader {
       throw new ErrorInReply(JSON.stringify({ error }));
     }
     addDelta(choice?.delta ?? choice?.message ?? {});
-    if (reason) draft.ending = ENDINGS.find(([words]) => words.test(reason))?.[1] ?? "whole";
+    if (!reason) return;
+    content.end();
+    draft.ending = ENDINGS.find(([words]) => words.test(reason))?.[1] ?? "whole";
   });
 }
 

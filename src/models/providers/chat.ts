@@ -1,24 +1,41 @@
 // OpenAI's Chat Completions, and the servers that imitate it.
-import { type Message, textOf } from "../../record/message.ts";
+import type OpenAI from "openai";
+import { type Message, type Part, textOf } from "../../record/message.ts";
 import type { ToolSpec } from "../../record/schema.ts";
-import { isServedBy, type ModelSettings } from "../../settings/model-settings.ts";
+import type { Level } from "../../settings/effort.ts";
+import type { ModelSettings } from "../../settings/model-settings.ts";
+import type { Extra } from "../extras.ts";
 import type { Encoding } from "../model.ts";
-import { unlessEmpty, type Wire, wireCall } from "../wire.ts";
+import { cacheKey, dataUrl, imagesOf, unlessEmpty, type Wire, wireCall, wireContent } from "../wire.ts";
+import { type Dialect, dialectOf } from "./chat-dialects.ts";
 import { type ChatNative, chatReader } from "./chat-reader.ts";
 
-export function chatWire(settings: ModelSettings): Wire {
-  return { ...chatEncoding(settings, dialectOf(settings)), path: "/chat/completions", reader: chatReader };
+export function chatWire(settings: ModelSettings, effort: Level | undefined): Wire {
+  return {
+    ...chatEncoding(settings, dialectOf(settings, effort)),
+    path: "/chat/completions",
+    reader: chatReader,
+  };
 }
 
 export function chatEncoding(
   { id, name }: Pick<ModelSettings, "id" | "name">,
   dialect: Dialect = {},
-): Encoding {
+): Encoding & Pick<Wire, "refused"> {
+  const refused = new Set<Extra>();
   return {
-    fields: ({ tools }) => ({ model: name, stream: true, tools: functionTools(tools), ...dialect.fields }),
+    fields: (prompt) => ({
+      model: name,
+      stream: true,
+      tools: functionTools(prompt.tools.map(dialect.adaptTool ?? ((tool) => tool))),
+      ...dialect.fields,
+      prompt_cache_key: dialect.takesCacheKey && !refused.has("cacheKey") ? cacheKey(prompt) : undefined,
+    }),
     list: "messages",
     encode: (message) => encode(message, id, dialect),
     filler: dialect.filler,
+    bindsReasoning: dialect.bindsReasoning,
+    refused,
   };
 }
 
@@ -26,17 +43,39 @@ export function functionTools(tools: ToolSpec[]): unknown[] | undefined {
   return unlessEmpty(tools.map((tool) => ({ type: "function", function: tool })));
 }
 
+function userMessage(content: Part[]): OpenAI.ChatCompletionUserMessageParam {
+  return {
+    role: "user",
+    content: wireContent(
+      content,
+      (part): OpenAI.ChatCompletionContentPart =>
+        part.type === "text"
+          ? { type: "text", text: part.text }
+          : { type: "image_url", image_url: { url: dataUrl(part) } },
+    ),
+  };
+}
+
 function encode(message: Message, model: string, dialect: Dialect): unknown[] {
-  if (message.role === "system" || message.role === "user") {
-    return [{ role: message.role, content: textOf(message) }];
-  }
+  if (message.role === "system") return [{ role: "system", content: textOf(message) }];
+  if (message.role === "user") return [userMessage(message.content)];
   const isOwn = message.model === model;
   if (message.role === "tool") {
-    return message.results.map(({ call, content }) => ({
+    const results = message.results.map(({ call, content }): OpenAI.ChatCompletionToolMessageParam => ({
       role: "tool",
       tool_call_id: wireCall(call, isOwn).id,
       content: textOf({ content }),
     }));
+    // A tool's message holds only text, and nothing may come between the results of one reply.
+    const images = message.results.flatMap(({ call, content }) =>
+      imagesOf(content).flatMap((image): Part[] => [
+        { type: "text", text: `The result of ${call.name} (${wireCall(call, isOwn).id}) has this image:` },
+        image,
+      ])
+    );
+    return images.length > 0
+      ? [...results, ...dialect.filler ? [dialect.filler] : [], userMessage(images)]
+      : results;
   }
   const { text, reasoning, calls } = message.reply;
   const native = (isOwn && message.reply.native || {}) as ChatNative;
@@ -55,41 +94,4 @@ function encode(message: Message, model: string, dialect: Dialect): unknown[] {
       })),
     ),
   }];
-}
-
-export interface Dialect {
-  /** Further fields of the body. */
-  fields?: Record<string, unknown>;
-  /** An assistant message to put before a user message that follows anything else. */
-  filler?: unknown;
-  /** A field that every assistant message must have, even when empty. */
-  reasoningField?: "reasoning_content";
-  /** What stands in for the signature of a call that another model made. */
-  unsignedCall?: unknown;
-  refusesEmptyText?: boolean;
-}
-
-const WITH_USAGE = { stream_options: { include_usage: true } };
-
-function dialectOf(settings: ModelSettings): Dialect {
-  const { name, address } = settings;
-  // The chat templates of these models insist that user and assistant take turns, whoever serves them.
-  const filler = /stral|xtral|gemma/i.test(name) ? { role: "assistant", content: "(no reply)" } : undefined;
-  const common = { fields: WITH_USAGE, filler };
-
-  if (isServedBy("openrouter", settings)) {
-    const fields = {
-      // Left on, this drops the middle of a long conversation and still answers 200.
-      plugins: [{ id: "context-compression", enabled: false }],
-      cache_control: name.startsWith("anthropic/") ? { type: "ephemeral" } : undefined,
-    };
-    return { filler, fields: { ...WITH_USAGE, ...fields } };
-  }
-  if (isServedBy("gemini", settings)) {
-    const unsignedCall = { google: { thought_signature: "skip_thought_signature_validator" } };
-    return { ...common, unsignedCall, refusesEmptyText: true };
-  }
-  if (address.hostname === "api.deepseek.com") return { ...common, reasoningField: "reasoning_content" };
-  // Mistral sends usage unasked, and refuses fields that it does not know.
-  return address.hostname.endsWith(".mistral.ai") ? { filler } : common;
 }

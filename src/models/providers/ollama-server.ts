@@ -1,10 +1,12 @@
 // What an Ollama server can tell about itself and its models.
 import { isCloudName } from "../../settings/address.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
-import { type Access, request } from "../http.ts";
+import { type Access, askServer } from "../http.ts";
 
-const TIMEOUT_MS = 4000;
+/** What Ollama chooses by itself without a large GPU. Instructions, tools and one file fill it. */
+const SMALL_DEFAULT_WINDOW = 4096;
 const MIN_USEFUL_WINDOW = 16_384;
+const LOAD_TIMEOUT_MS = 120_000;
 
 export interface LoadedModel {
   name: string;
@@ -22,35 +24,19 @@ export interface ModelDetails {
   remote_host?: string;
 }
 
-/** A GET, or a POST where there is a body. Undefined where the server gives no good answer in time. */
-async function askOllama<T>(
-  access: Access,
-  path: string,
-  body?: unknown,
-  signal = AbortSignal.timeout(TIMEOUT_MS),
-): Promise<T | undefined> {
-  try {
-    const reply = await request(access, path, JSON.stringify(body), signal);
-    const value: T = await reply.json();
-    return reply.ok ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 async function loadedModels(access: Access, signal?: AbortSignal): Promise<LoadedModel[] | undefined> {
-  return (await askOllama<{ models?: LoadedModel[] }>(access, "/api/ps", undefined, signal))?.models;
+  return (await askServer<{ models?: LoadedModel[] }>(access, "/api/ps", undefined, signal))?.models;
 }
 
 async function serverVersion(access: Access, signal?: AbortSignal): Promise<string | undefined> {
-  return (await askOllama<{ version?: string }>(access, "/api/version", undefined, signal))?.version;
+  return (await askServer<{ version?: string }>(access, "/api/version", undefined, signal))?.version;
 }
 
 function isCloud(name: string, model: { remote_host?: string } | undefined): boolean {
   return Boolean(model?.remote_host) || isCloudName(name);
 }
 
-interface Description {
+export interface Description extends Pick<ModelDetails, "capabilities"> {
   /** The window to ask for. */
   window: number;
   /** Ollama runs the model itself. */
@@ -68,33 +54,54 @@ function alwaysTruncates(version = ""): boolean {
 export async function describeModel(settings: ModelSettings): Promise<Description> {
   const { name } = settings;
   const [details, loaded, version] = await Promise.all([
-    askOllama<ModelDetails>(settings, "/api/show", { model: name }),
+    askServer<ModelDetails>(settings, "/api/show", { model: name }),
     loadedModels(settings),
     serverVersion(settings),
   ]);
   const info = details?.model_info ?? {};
   const trained = Number(info[`${info["general.architecture"]}.context_length`]) || Infinity;
-  const inUse = loaded?.find((model) => [name, `${name}:latest`].includes(model.name))?.context_length ??
-    Number(details?.parameters?.match(/^num_ctx\s+(\d+)/m)?.[1] ?? 0);
+  const isLocal = !isCloud(name, details) && settings.address.hostname !== "ollama.com";
+
+  async function serversWindow(): Promise<number> {
+    // No memory of this machine is at stake.
+    if (!isLocal) return Number.isFinite(trained) ? trained : MIN_USEFUL_WINDOW;
+    let chosen = windowInUse(name, loaded) ?? Number(details?.parameters?.match(/^num_ctx\s+(\d+)/m)?.[1]);
+    if (!chosen && details) chosen = await windowOnLoading(settings) ?? 0;
+    return chosen > SMALL_DEFAULT_WINDOW ? chosen : MIN_USEFUL_WINDOW;
+  }
+
   return {
     // Ollama caps a window at the trained length without a word, so a larger figure would be untrue.
-    window: Math.min(trained, settings.window ?? Math.max(inUse, MIN_USEFUL_WINDOW)),
-    isLocal: !isCloud(name, details) && settings.address.hostname !== "ollama.com",
+    window: Math.min(trained, settings.window ?? await serversWindow()),
+    isLocal,
+    capabilities: details?.capabilities,
     alwaysTruncates: alwaysTruncates(version),
   };
+}
+
+function windowInUse(name: string, loaded: LoadedModel[] | undefined): number | undefined {
+  return loaded?.find((model) => [name, `${name}:latest`].includes(model.name))?.context_length;
+}
+
+/** The server's own setting shows only in a model that it has loaded. A request with no prompt loads one. */
+async function windowOnLoading(settings: ModelSettings): Promise<number | undefined> {
+  // Another value of `shift` than the chat's would have the model loaded again.
+  const load = { model: settings.name, stream: false, shift: false };
+  await askServer(settings, "/api/generate", load, AbortSignal.timeout(LOAD_TIMEOUT_MS));
+  return windowInUse(settings.name, await loadedModels(settings));
 }
 
 /** A local model that can call tools, a loaded one first. Null where there is none; undefined where no Ollama answers. */
 export async function chooseModel(access: Access): Promise<string | null | undefined> {
   const [tags, loaded = []] = await Promise.all([
-    askOllama<{ models?: { name: string; remote_host?: string }[] }>(access, "/api/tags"),
+    askServer<{ models?: { name: string; remote_host?: string }[] }>(access, "/api/tags"),
     loadedModels(access),
   ]);
   if (!tags) return undefined;
   const isLoaded = (name: string): number => Number(loaded.some((model) => model.name === name));
   const names = (tags.models ?? []).filter((model) => !isCloud(model.name, model)).map(({ name }) => name);
   for (const name of names.sort((a, b) => isLoaded(b) - isLoaded(a))) {
-    const details = await askOllama<ModelDetails>(access, "/api/show", { model: name });
+    const details = await askServer<ModelDetails>(access, "/api/show", { model: name });
     if (details?.capabilities?.includes("tools")) return name;
   }
   return null;

@@ -1,10 +1,13 @@
 // Ollama's own chat API. Its OpenAI-style one has no way to turn silent truncation off.
 import { untilAborted } from "../../base/time.ts";
-import { type Message, textOf } from "../../record/message.ts";
+import { type Message, type Part, textOf } from "../../record/message.ts";
+import { type Level, nearest } from "../../settings/effort.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Exchange, Model } from "../model.ts";
-import { type Draft, ErrorInReply, unlessEmpty, type Wire, wireCall } from "../wire.ts";
+import { type Draft, ErrorInReply, imagesOf, unlessEmpty, type Wire, wireCall } from "../wire.ts";
 import { functionTools } from "./chat.ts";
+import type { Description } from "./ollama-server.ts";
+import { ThinkTags } from "./think-tags.ts";
 
 const MIN_BYTES_PER_TOKEN = 3;
 
@@ -22,7 +25,15 @@ interface Line {
   eval_count?: number;
 }
 
-export function ollamaWire(settings: ModelSettings, window: number): Wire {
+export function ollamaWire(
+  settings: ModelSettings,
+  effort: Level | undefined,
+  { window, capabilities }: Description,
+): Wire {
+  // Left out, thinking is on. Any other model refuses to be asked for it.
+  const level = capabilities?.includes("thinking")
+    ? nearest(effort, ["none", "low", "medium", "high", "max"])
+    : undefined;
   return {
     path: "/api/chat",
     fields: ({ tools }) => ({
@@ -31,33 +42,43 @@ export function ollamaWire(settings: ModelSettings, window: number): Wire {
       // Left on, these drop the start of a long conversation and still answer 200.
       truncate: false,
       shift: false,
+      think: level === "none" ? false : level,
       options: { num_ctx: window },
       tools: functionTools(tools),
     }),
     list: "messages",
     encode: (message) => encode(message, settings.id),
+    refused: new Set(capabilities?.includes("vision") === false ? ["images"] : []),
     reader(draft) {
+      const content = new ThinkTags(draft);
       let unfinished = "";
       return (text) => {
         // The last line may lack its newline.
         const lines = (text ?? "\n").split("\n");
         lines[0] = unfinished + lines[0];
         unfinished = lines.pop() ?? "";
-        for (const line of lines) if (line.trim()) readLine(line, draft);
+        for (const line of lines) if (line.trim()) readLine(line, draft, content);
       };
     },
   };
 }
 
+function wireContent(content: Part[]): { content: string; images?: string[] } {
+  return {
+    content: textOf({ content: content.filter((part) => part.type === "text") }),
+    images: unlessEmpty(imagesOf(content).map(({ data }) => data)),
+  };
+}
+
 function encode(message: Message, model: string): unknown[] {
   if (message.role === "system" || message.role === "user") {
-    return [{ role: message.role, content: textOf(message) }];
+    return [{ role: message.role, ...wireContent(message.content) }];
   }
   const isOwn = message.model === model;
   if (message.role === "tool") {
     return message.results.map(({ call, content }) => ({
       role: "tool",
-      content: textOf({ content }),
+      ...wireContent(content),
       tool_name: call.name,
       tool_call_id: wireCall(call, isOwn).id,
     }));
@@ -75,15 +96,16 @@ function encode(message: Message, model: string): unknown[] {
   }];
 }
 
-function readLine(text: string, draft: Draft): void {
+function readLine(text: string, draft: Draft, content: ThinkTags): void {
   const line: Line = JSON.parse(text) ?? {};
   if (line.error) throw new ErrorInReply(text);
   draft.addReasoning(line.message?.thinking);
-  draft.addText(line.message?.content);
+  content.add(line.message?.content);
   for (const { id, function: fn } of line.message?.tool_calls ?? []) {
     draft.addArguments(draft.addCall(id, fn?.name ?? ""), fn?.arguments ?? {});
   }
   if (!line.done) return;
+  content.end();
   draft.ending = line.done_reason === "length" ? "cut_off" : "whole";
   draft.count(
     { input: line.prompt_eval_count, cacheRead: line.prompt_eval_cached_count, output: line.eval_count },

@@ -1,44 +1,65 @@
 // OpenAI's Responses API, with nothing stored at OpenAI: each request carries the whole conversation.
 import type OpenAI from "openai";
-import { type Message, textOf } from "../../record/message.ts";
+import { type Message, type Part as Content, textOf } from "../../record/message.ts";
 import type { Call } from "../../record/schema.ts";
+import type { Level } from "../../settings/effort.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
+import type { Extra } from "../extras.ts";
 import type { Draft, Part, Reader, Wire } from "../wire.ts";
-import { ErrorInReply, eventReader, keepParts, partsOf, unlessEmpty, wireCall } from "../wire.ts";
+import { cacheKey, dataUrl, ErrorInReply, eventReader, keepParts, partsOf, unlessEmpty } from "../wire.ts";
+import { wireCall, wireContent } from "../wire.ts";
+import { gptEffort, gptVersion } from "./gpt.ts";
 
 type InputItem = OpenAI.Responses.ResponseInputItem;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
-export function responsesWire({ id, name }: ModelSettings): Wire {
+export function responsesWire({ id, name }: ModelSettings, level: Level | undefined): Wire {
   // The models from before reasoning refuse to be asked for it.
-  const mayReason = !/^(ft:)?(gpt-[34]|chatgpt)/.test(name);
+  const refused = new Set<Extra>(/^(ft:)?(gpt-[34]|chatgpt)/.test(name) ? ["reasoning"] : []);
+  // Several do not reason at all unless they are asked to. The pro and chat models have levels of their own.
+  const effort = gptEffort(
+    name,
+    level ?? (gptVersion(name) && !/-(pro|chat)/.test(name) ? "medium" : undefined),
+  );
   return {
     path: "/responses",
-    fields: ({ messages, tools }): OpenAI.Responses.ResponseCreateParams => ({
+    fields: (prompt): OpenAI.Responses.ResponseCreateParams => ({
       model: name,
       stream: true,
       store: false,
-      include: mayReason ? ["reasoning.encrypted_content"] : undefined,
+      ...!refused.has("reasoning") && {
+        include: ["reasoning.encrypted_content"],
+        reasoning: { effort, summary: refused.has("summary") || effort === "none" ? undefined : "auto" },
+      },
+      prompt_cache_key: refused.has("cacheKey") ? undefined : cacheKey(prompt),
       // Strict schemas may have no optional arguments.
-      tools: unlessEmpty(tools.map((tool) => ({ type: "function", ...tool, strict: false }))),
-      instructions: messages.filter((message) => message.role === "system").map(textOf)[0],
+      tools: unlessEmpty(prompt.tools.map((tool) => ({ type: "function", ...tool, strict: false }))),
+      instructions: prompt.messages.filter((message) => message.role === "system").map(textOf)[0],
     }),
     list: "input",
     encode: (message) => encode(message, id),
+    refused,
     reader,
   };
+}
+
+function inputPart(part: Content): OpenAI.Responses.ResponseInputText | OpenAI.Responses.ResponseInputImage {
+  if (part.type === "text") return { type: "input_text", text: part.text };
+  return { type: "input_image", image_url: dataUrl(part), detail: "auto" };
 }
 
 /** Items go back without their own ids, which OpenAI would look up in what it has not stored. */
 function encode(message: Message, model: string): object[] {
   if (message.role === "system") return [];
-  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
+  if (message.role === "user") {
+    return [{ role: "user", content: wireContent(message.content, inputPart) } satisfies InputItem];
+  }
   const isOwn = message.model === model;
   if (message.role === "tool") {
     return message.results.map(({ call, content }): InputItem => ({
       type: "function_call_output",
       call_id: wireCall(call, isOwn).id,
-      output: textOf({ content }),
+      output: wireContent(content, inputPart),
     }));
   }
   return partsOf(message, model, "responses").map((part) => {
@@ -108,6 +129,8 @@ function reader(draft: Draft): Reader {
       case "response.output_text.delta":
       case "response.refusal.delta":
         return draft.addText(event.delta);
+      case "response.reasoning_summary_part.added":
+        return draft.addReasoning(draft.reply.reasoning && "\n\n");
       case "response.reasoning_text.delta":
       case "response.reasoning_summary_text.delta":
         return draft.addReasoning(event.delta);
