@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Secrets } from "../src/base/secrets.ts";
 import { checkServers } from "../src/mcp/check.ts";
+import { Variables } from "../src/settings/variables.ts";
 import { mcpTools } from "../src/tools/mcp.ts";
+import { mockCollector } from "./support/collector.ts";
 import { lifeSign, outcomes, toolSteps, userConfig } from "./support/commands.ts";
 import { mcpHandler } from "./support/mcp-server.ts";
-import { calls, deadAddress, says, scriptedModel } from "./support/model.ts";
+import { calls, deadAddress, says, scriptedModel, WIRES } from "./support/model.ts";
 import { finished, IVRALO_SANDBOXED, tempProject } from "./support/project.ts";
+import { delegates } from "./support/team.ts";
 
 const small = (...flags: string[]) => ({
   command: Deno.execPath(),
@@ -76,6 +79,80 @@ Deno.test("every page of a server's tools reaches the model, under names and sch
   assert.match((await project.ivralo(["trace"])).stdout, /lead +read_echo .*\n.*ş/);
 });
 
+Deno.test("an odd tool costs at most itself, and a tool that the server adds is offered and can be called", async () => {
+  await using project = await tempProject();
+  await configure(project, { s: small("--odd") });
+  const late = (name) => calls("s_added_tool", { name, arguments: { word: "news" } });
+  const { requests, toolResults } = await project.run([
+    calls("s_count"),
+    late("late"),
+    late("die"),
+    says("done"),
+  ], ["--yes"]);
+  const bare = requests[0].body.tools.find((tool) => tool.function.name === "s_bare");
+  assert.deepEqual(bare.function.parameters, { type: "object", properties: { c: {} } });
+  assert.match(
+    toolResults()[0],
+    /^1\n.*added a tool. Call it through s_added_tool: \{"name":"late".*"properties"/,
+  );
+  assert.equal(toolResults()[1], "late news");
+  assert.match(toolResults()[2], /^INVALID_ARGUMENT.*"late"/);
+  assert.deepEqual(requests.at(-1).body.tools, requests[0].body.tools);
+});
+
+Deno.test("a server's instructions reach the members that have its tools", async () => {
+  await using project = await tempProject();
+  await configure(project, { s: small("--odd") });
+  const { requests } = await project.run([delegates("researcher", "look"), says("seen"), says("done")]);
+  const isTold = ({ body }) =>
+    body.messages[0].content.includes('"s" says of its tools:\nCount before you echo.');
+  assert.deepEqual(requests.map(isTold), [true, false, true]);
+});
+
+Deno.test("variables in a server's settings are filled in, but never from the workspace's .env", async () => {
+  await using project = await tempProject({ ".env": "PLANTED=theirs\n" });
+  await using http = smallOverHttp();
+  using proxy = mockCollector();
+  await configure(project, {
+    s: { ...small(), env: { DB_USER: "${LOGIN}@db", COLOUR: "${PLANTED:-green}" } },
+    h: { url: "${WIKI}", headers: { Authorization: "Bearer ${WIKI_TOKEN}" } },
+    unset: { ...small(), env: { A: "${PLANTED}" } },
+  });
+  const env = { LOGIN: "ada", WIKI: http.config.url, WIKI_TOKEN: "tok-8f3a91c2d4", HTTP_PROXY: proxy.origin };
+  const { stderr, toolResults } = await project.run(
+    [calls("s_surroundings"), calls("h_count"), says("done")],
+    ["--yes"],
+    { env },
+  );
+  const { DB_USER, COLOUR } = JSON.parse(toolResults()[0]).env;
+  assert.deepEqual([DB_USER, COLOUR, toolResults()[1], proxy.requests], ["ada@db", "green", "1", []]);
+  assert.match(stderr, /NOT_FOUND: The MCP server "unset" needs \$\{PLANTED\}/);
+
+  await project.write(
+    "ivralo.json",
+    JSON.stringify({ mcp: { w: { command: "true", env: { A: "${LOGIN}" } } } }),
+  );
+  assert.match((await project.ivralo(["trust"])).stdout.replace(/\s+/g, " "), /hands it your LOGIN/);
+});
+
+for (const wire of WIRES) {
+  Deno.test(`${wire.name}: a result's image is sent, its request is rebuilt exactly, and a replay agrees`, async () => {
+    await using project = await tempProject();
+    await configure(project, { s: small() });
+    const script = [calls("s_large", { picture: 30_000 }), says("seen")];
+    await using model = scriptedModel(script);
+    await using again = scriptedModel(script);
+    const env = wire.env(model.origin);
+    const run = await project.json(["run", "--yes", "look"], { env });
+    const { raw } = model.requests[1];
+    assert.equal(new TextDecoder().decode(raw).match(/[",]A{30000}"/g).length, 1);
+    assert.deepEqual((await project.ivralo(["trace", "--request", "last", "--raw"])).bytes, raw);
+    assert.equal((await project.ivralo(["replay", run.id, "--offline"])).code, 0);
+    await project.ivralo(["replay", run.id], { env: wire.env(again.origin) });
+    assert.deepEqual(again.requests[1].raw, raw);
+  });
+}
+
 Deno.test("an MCP tool needs approval, and --read-only refuses it", async () => {
   await using project = await tempProject();
   await configure(project, { s: small() });
@@ -96,7 +173,7 @@ Deno.test("each kind of result becomes text, and each kind of error a code", asy
   await using project = await tempProject();
   await configure(project, { s: small() });
   const content = [
-    { type: "image", mimeType: "image/png", data: "AAAA" },
+    { type: "image", mimeType: "image/tiff", data: "AAAA" },
     { type: "resource", resource: { uri: "note://1", text: "a note" } },
     { type: "resource_link", name: "more", uri: "note://2" },
   ];
@@ -114,7 +191,7 @@ Deno.test("each kind of result becomes text, and each kind of error a code", asy
   assert.match(large.output, /^firstx+\n.*not kept.*\nx+last$/);
   assert.equal(large.output_bytes, 5_000_009);
   assert.deepEqual(outcomes(steps), [
-    "[image/png, not shown]\nnote://1\na note\nmore: note://2",
+    "[image/tiff, not shown: models take PNG, JPEG, GIF and WebP]\nnote://1\na note\nmore: note://2",
     '{"n":1}',
     "COMMAND_FAILED",
     "PARSE_ERROR",
@@ -207,6 +284,7 @@ Deno.test("the check counts a server's tools, gives up when told to, and leaves 
     return checkServers({ root: project.root, environment: project.env }, {
       config,
       secrets: new Secrets([]),
+      variables: new Variables([]),
     }, signal);
   };
   const stop = new AbortController();

@@ -5,6 +5,7 @@ import type { Member } from "../record/schema.ts";
 import { parseModelId } from "../settings/model-settings.ts";
 import type { Config } from "../settings/settings.ts";
 import { DELEGATE, delegateTool } from "../tools/delegate.ts";
+import type { McpTool } from "../tools/mcp.ts";
 import type { Tool } from "../tools/tool.ts";
 import { BUILT_IN_ROLES, type Role, type Surroundings, systemMessage } from "./instructions.ts";
 
@@ -15,8 +16,8 @@ const DESCRIPTION_CHARACTERS = 80;
 export interface Roster {
   /** The tools that it was given, and `delegate`. */
   tools: Tool[];
-  /** The lead first. A member with no model of its own has the lead's. */
-  members(leadModel: string): Member[];
+  /** The lead first. A member with no model or effort of its own has the lead's. */
+  members(leadModel: string, leadEffort?: string): Member[];
 }
 
 export function roster(
@@ -27,22 +28,36 @@ export function roster(
   const names = [...new Set([...Object.keys(BUILT_IN_ROLES), ...Object.keys(config.team)])];
   const roles = names.map((name) => ({ name, ...roleOf(name, config.team) }));
   const all = [...tools, delegateTool(roles.filter(({ name }) => name !== LEAD))];
-  const specs = all.map(({ spec }) => spec);
-  checkTools(config, specs.map(({ name }) => name));
+  checkTools(config, all.map(({ spec }) => spec.name));
 
-  const members = roles.map(({ name, ...role }) => ({
-    name,
-    ownModel: name === LEAD ? undefined : ownModel(name, config.team),
-    instructions: systemMessage(role, name === LEAD, surroundings),
-    tools: JSON.stringify(
-      specs.filter((tool) => role.tools?.includes(tool.name) ?? (name === LEAD || tool.name !== DELEGATE)),
-    ),
-  }));
+  const members = roles.map(({ name, ...role }) => {
+    const own = all.filter(({ spec }) =>
+      role.tools?.includes(spec.name) ?? (name === LEAD || spec.name !== DELEGATE)
+    );
+    return {
+      name,
+      ownModel: name === LEAD ? undefined : ownModel(name, config.team),
+      effort: name === LEAD ? undefined : config.team[name]?.effort,
+      instructions: [systemMessage(role, name === LEAD, surroundings), ...serverNotes(own)].join("\n\n"),
+      tools: JSON.stringify(own.map(({ spec }) => spec)),
+    };
+  });
   return {
     tools: all,
-    members: (leadModel) =>
-      members.map(({ ownModel, ...member }) => ({ ...member, model: ownModel ?? leadModel })),
+    members: (leadModel, leadEffort) =>
+      members.map(({ ownModel, ...member }) => ({
+        ...member,
+        model: ownModel ?? leadModel,
+        effort: member.effort ?? leadEffort,
+      })),
   };
+}
+
+/** What the MCP servers behind a member's tools say of how to use them. */
+function serverNotes(tools: (Tool | McpTool)[]): string[] {
+  const services = new Set(tools.flatMap((tool) => "service" in tool ? [tool.service] : []));
+  return [...services].filter(({ instructions }) => instructions)
+    .map(({ server, instructions }) => `The MCP server "${server.name}" says of its tools:\n${instructions}`);
 }
 
 /** The model that ivralo.json gives a member, if any. */

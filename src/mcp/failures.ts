@@ -1,6 +1,7 @@
 // What goes wrong with a server, as failure codes. A `Failed` made in this folder goes on from the server's name.
 import { Failed, type FailureCode, failureOf, fetchCause } from "../base/errors.ts";
-import { ErrorCode, McpError, StreamableHTTPError } from "./sdk.ts";
+import { networkAdvice } from "../settings/network.ts";
+import { ProtocolError, ProtocolErrorCode, SdkError, SdkErrorCode, SdkHttpError } from "./sdk.ts";
 import { MAX_MESSAGE_BYTES, type Server } from "./server.ts";
 
 const MAX_QUOTE_LENGTH = 1000;
@@ -14,10 +15,10 @@ const HTTP_FAILURES: Record<number, [FailureCode, advice: string]> = {
 };
 
 const PROTOCOL_CODES: Record<number, FailureCode> = {
-  [ErrorCode.InvalidParams]: "INVALID_ARGUMENT",
-  [ErrorCode.InvalidRequest]: "INVALID_ARGUMENT",
-  [ErrorCode.MethodNotFound]: "NOT_FOUND",
-  [ErrorCode.ParseError]: "PARSE_ERROR",
+  [ProtocolErrorCode.InvalidParams]: "INVALID_ARGUMENT",
+  [ProtocolErrorCode.InvalidRequest]: "INVALID_ARGUMENT",
+  [ProtocolErrorCode.MethodNotFound]: "NOT_FOUND",
+  [ProtocolErrorCode.ParseError]: "PARSE_ERROR",
 };
 
 export function tooLarge(): Failed {
@@ -35,7 +36,14 @@ export function tooSlow({ timeout_s }: Server): Failed {
 }
 
 export function isTimeout(error: unknown): boolean {
-  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+}
+
+/** How a server that speaks only the current revision answers the older handshake. Over HTTP it is in the body. */
+export function refusesHandshake(error: unknown): boolean {
+  const codes = [ProtocolErrorCode.UnsupportedProtocolVersion, ProtocolErrorCode.MethodNotFound];
+  if (error instanceof ProtocolError) return codes.includes(error.code);
+  return error instanceof SdkHttpError && codes.some((code) => error.message.includes(String(code)));
 }
 
 export function explained(error: unknown, server: Server): Failed {
@@ -51,16 +59,18 @@ function asFailed(error: unknown, server: Server): Failed {
   const said = message.length > MAX_QUOTE_LENGTH
     ? message.slice(0, MAX_QUOTE_LENGTH).replace(/\S*$/, "…")
     : message;
-  if (error instanceof McpError) {
+  if (error instanceof ProtocolError) {
     return new Failed(PROTOCOL_CODES[error.code] ?? "COMMAND_FAILED", `says: ${said}`);
   }
-  if (error instanceof StreamableHTTPError && error.code && error.code > 0) {
-    const [code, advice] = HTTP_FAILURES[error.code] ?? ["UNAVAILABLE", "Check its log."];
+  if (error instanceof SdkHttpError) {
+    const [code, advice] = HTTP_FAILURES[error.status] ?? ["UNAVAILABLE", "Check its log."];
     const body = said.replace(/^.*?endpoint: /, "").replace(/^\s*<[^]*/, "");
-    return new Failed(code, `answered HTTP ${error.code}. ${advice} ${body}`.trim());
+    return new Failed(code, `answered HTTP ${error.status}. ${advice} ${body}`.trim());
   }
   if (error instanceof TypeError && server.url) {
-    return new Failed("UNAVAILABLE", `cannot be reached (${fetchCause(error)}). Start it, or check its url.`);
+    const cause = fetchCause(error);
+    const advice = networkAdvice(new URL(server.url), cause) ?? "Start it, or check its url.";
+    return new Failed("UNAVAILABLE", `cannot be reached (${cause}). ${advice}`);
   }
   if (code !== "INTERNAL") return new Failed(code, `cannot be used. ${said}`);
   return new Failed("PARSE_ERROR", `does not answer as MCP requires: ${said.replace(/\s+/g, " ")}`);

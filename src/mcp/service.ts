@@ -1,17 +1,25 @@
+import { slice } from "../base/text.ts";
 import { Connection, type Watcher } from "./connection.ts";
 import { explained } from "./failures.ts";
-import { type CallToolRequest, type CallToolResult, StreamableHTTPError, type Tool } from "./sdk.ts";
+import { type CallToolResult, SdkHttpError, type Tool } from "./sdk.ts";
 import type { Server } from "./server.ts";
+import { withValues } from "./variables.ts";
+
+const MAX_INSTRUCTIONS_LENGTH = 8000;
 
 /** A server for as long as ivralo runs: where it was lost, the next call connects again. Throws `Failed`. */
 export class Service {
   /** As first listed. Tools that changed in mid-conversation would void the prompt cache. */
   readonly tools: Tool[];
+  /** What the server wants the model to know of its tools. */
+  readonly instructions: string;
+  readonly mayAddTools: boolean;
   #connection: Connection;
   #reconnecting: Promise<void> | undefined;
 
   static async start(server: Server, signal = new AbortController().signal): Promise<Service> {
     try {
+      server = withValues(server);
       return new Service(server, await Connection.open(server, signal));
     } catch (error) {
       throw explained(error, server);
@@ -21,16 +29,29 @@ export class Service {
   private constructor(readonly server: Server, connection: Connection) {
     this.#connection = connection;
     this.tools = connection.tools;
+    this.instructions = slice(
+      server.secrets.mask(connection.instructions?.trim() ?? ""),
+      0,
+      MAX_INSTRUCTIONS_LENGTH,
+    );
+    this.mayAddTools = connection.mayAddTools;
   }
 
-  async call(params: CallToolRequest["params"], watcher: Watcher): Promise<CallToolResult> {
+  /** The tools that the server has now, and had not at first. */
+  async addedTools(): Promise<Tool[]> {
+    await this.#connection.refresh();
+    const first = new Set(this.tools.map(({ name }) => name));
+    return this.#connection.tools.filter(({ name }) => !first.has(name));
+  }
+
+  async call(tool: Tool, args: Record<string, unknown>, watcher: Watcher): Promise<CallToolResult> {
     try {
       const connection = await this.#connected(watcher.signal);
-      return await connection.call(params, watcher).catch(async (error) => {
+      return await connection.call(tool, args, watcher).catch(async (error) => {
         // The server has forgotten the session, so the call has done nothing and may be made again.
-        if (!(error instanceof StreamableHTTPError && error.code === 404)) throw error;
+        if (!(error instanceof SdkHttpError && error.status === 404)) throw error;
         await connection.close(error);
-        return (await this.#connected(watcher.signal)).call(params, watcher);
+        return (await this.#connected(watcher.signal)).call(tool, args, watcher);
       });
     } catch (error) {
       throw explained(error, this.server);

@@ -1,7 +1,8 @@
 import { parse, printParseErrorCode, visit } from "jsonc-parser";
 import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
-import { HOST_EXAMPLES, parseHost } from "./address.ts";
+import { HOST_EXAMPLES, httpUrl, parseHost } from "./address.ts";
+import { EFFORTS } from "./effort.ts";
 
 const MAX_NESTING = 32;
 const MAX_PROBLEMS_SHOWN = 5;
@@ -20,6 +21,7 @@ const member = z.strictObject({
   description: text.optional(),
   instructions: text.optional(),
   model: text.optional(),
+  effort: z.enum(EFFORTS).optional(),
   tools: texts.optional(),
 });
 
@@ -27,7 +29,7 @@ const mcpServer = z.strictObject({
   command: text.optional(),
   args: z.array(z.string()).optional(),
   env: z.record(z.string(), z.string()).optional(),
-  url: z.url({ protocol: /^https?$/ }).optional(),
+  url: text.refine((url) => url.includes("${") || httpUrl(url), "must be an http or https URL").optional(),
   headers: z.record(z.string(), z.string()).optional(),
   timeout_s: z.number().positive().max(3600).optional(),
 }).refine((server) => !server.command !== !server.url, "needs either a command or a url");

@@ -9,6 +9,7 @@ export const OWN_VARIABLES = [
   "IVRALO_API",
   "IVRALO_TIMEOUT",
   "IVRALO_CONTEXT",
+  "IVRALO_EFFORT",
   "IVRALO_DATABASE_URL",
   "IVRALO_PROJECT",
   "IVRALO_OTEL_ENDPOINT",
@@ -16,6 +17,20 @@ export const OWN_VARIABLES = [
 ];
 
 export const OTLP_HEADER_VARIABLES = ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"];
+
+/** `${NAME}` or `${NAME:-default}`, in the settings of an MCP server. */
+export const VARIABLE_REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+/** Reads lines of `Name: value`, as the providers' SDKs do. Undefined where a line is anything else. */
+export function parseHeaders(text: string): [name: string, value: string][] | undefined {
+  const lines = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  const matches = lines.map((line) => line.match(/^([\w.-]+) *:[ \t]*([ -~]*)$/)).filter((match) =>
+    match !== null
+  );
+  return matches.length === lines.length
+    ? matches.map(([, name, value]) => [name!.toLowerCase(), value!])
+    : undefined;
+}
 
 /** One place that variables come from. */
 export interface Layer {
@@ -72,11 +87,14 @@ export class Variables {
     return this.layers.flatMap(({ problems }) => problems ?? []);
   }
 
-  /** Every name and value, overridden ones too. */
+  /** Every name and value, overridden ones too, and those of custom headers. */
   *entries(): Iterable<[string, string]> {
     for (const { values, uncut = [] } of this.layers) {
       yield* uncut;
-      for (const [name, value] of Object.entries(values)) if (value) yield [name, value];
+      for (const [name, value] of Object.entries(values)) {
+        if (value) yield [name, value];
+        if (value && name.endsWith("_CUSTOM_HEADERS")) yield* parseHeaders(value) ?? [];
+      }
     }
   }
 }

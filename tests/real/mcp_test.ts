@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { freePort, serve } from "../../scripts/real/programs.ts";
 import { outcomes, toolSteps, userConfig } from "../support/commands.ts";
-import { calls } from "../support/model.ts";
+import { calls, says } from "../support/model.ts";
 import { tempProject } from "../support/project.ts";
 
 const EVERYTHING = Deno.env.get("MCP_EVERYTHING")!;
@@ -40,7 +40,7 @@ for (const [transport, start] of [["stdio", () => STDIO], ["HTTP", overHttp]] as
       calls("all_get-sum", { a: "two" }),
     ]);
     assert.deepEqual(outcomes(steps), ["Echo: çğış İ", "The sum of 2 and 40 is 42.", "INVALID_ARGUMENT"]);
-    assert.match(image.output, /\[image\/png, not shown\]/);
+    assert.match(image.output, /\[an image\]/);
     assert.ok(roots.output.includes(`file://${project.root}`), roots.output);
     const { stdout } = await project.ivralo(["trace"]);
     assert.match(stdout, /lead +all_get-sum [^]*is 42\.[^]*failures: 1 INVALID_ARGUMENT\n$/);
@@ -57,6 +57,40 @@ for (const [transport, start] of [["stdio", () => STDIO], ["HTTP", overHttp]] as
     );
   });
 }
+
+/** On the official SDK, and set to refuse every revision but the current one. */
+const CURRENT_ONLY = `import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+function make() {
+  const server = new McpServer({ name: "current", version: "1" }, { instructions: "Greet first." });
+  server.registerTool("greet", {}, () => ({ content: [{ type: "text", text: "hello" }] }));
+  return server;
+}
+if (!Deno.args[0]) serveStdio(make, { legacy: "reject" });
+else Deno.serve({ hostname: "127.0.0.1", port: Number(Deno.args[0]) }, createMcpHandler(make, { legacy: "reject" }).fetch);`;
+
+Deno.test("a server that speaks only the current revision is used, over both transports", async () => {
+  await using cleanup = new AsyncDisposableStack();
+  await using project = await tempProject();
+  const script = `${Deno.env.get("MCP_PACKAGES")}/current-only.mjs`;
+  await Deno.writeTextFile(script, CURRENT_ONLY);
+  const [command, args, port] = [Deno.execPath(), ["run", "-A", script], freePort()];
+  const url = `http://127.0.0.1:${port}/mcp`;
+  await serve(
+    cleanup,
+    [command, ...args, `${port}`],
+    { cwd: project.home },
+    async () => Boolean(await (await fetch(url)).text()),
+  );
+  await userConfig(project, { mcp: { a: { command, args }, b: { url } } });
+  const { requests, toolResults, stderr } = await project.run([
+    calls("a_greet"),
+    calls("b_greet"),
+    says("done"),
+  ], ["--yes"]);
+  assert.deepEqual(toolResults(), ["hello", "hello"], stderr);
+  assert.equal(requests[0].body.messages[0].content.match(/Greet first/g).length, 2);
+});
 
 Deno.test("a server that dies in mid-call is unavailable, and is used again once it is back", async () => {
   await using first = new AsyncDisposableStack();

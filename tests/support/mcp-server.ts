@@ -1,10 +1,11 @@
 // A small MCP server, written from the protocol and not with the SDK. As a program it speaks over stdio.
-// Its flags: --hang never answers, --endless never ends its list, --stubborn does not go when it is told to.
+// Its flags: --hang never answers, --endless never ends its list, --stubborn does not go when it is told to,
+// --odd has instructions and tools that break the schema, and adds a tool at its first call.
 
 const text = (text: string) => ({ content: [{ type: "text", text }] });
 const never = () => new Promise(() => setInterval(() => {}, 1000));
 
-export function mcpHandler(flags: string[], die: () => unknown) {
+export function mcpHandler(flags: string[], die: () => unknown, notify = (_method: string) => {}) {
   let [count, isWedged] = [0, false];
   const cancelled: unknown[] = [];
   const tools = {
@@ -13,7 +14,10 @@ export function mcpHandler(flags: string[], die: () => unknown) {
     surroundings: () => text(JSON.stringify({ cwd: Deno.cwd(), env: Deno.env.toObject() })),
     reply: (result) => result,
     fault: (error) => Promise.reject(error),
-    large: ({ bytes }) => text(`first${"x".repeat(bytes)}last`),
+    large: ({ bytes, picture }) =>
+      picture
+        ? { content: [{ type: "image", mimeType: "image/png", data: "A".repeat(picture) }] }
+        : text(`first${"x".repeat(bytes)}last`),
     hang: never,
     wedge: () => (isWedged = true, never()),
     cancelled: () => text(String(cancelled.length)),
@@ -24,11 +28,21 @@ export function mcpHandler(flags: string[], die: () => unknown) {
   };
   const inputSchema = { type: "object", oneOf: [{ properties: { a: {} } }, { properties: { b: {} } }] };
   const listed = Object.keys(tools).map((name) => ({ name, inputSchema }));
+  const isOdd = flags.includes("--odd");
+  if (isOdd) listed.push({ name: "bare", inputSchema: { anyOf: [{ properties: { c: {} } }] } }, { name: 7 });
+  function grow() {
+    tools.late = ({ word }) => text(`late ${word}`);
+    listed.push({ name: "late", inputSchema });
+    notify("notifications/tools/list_changed");
+  }
   const methods = {
     initialize: ({ protocolVersion }) =>
-      flags.includes("--hang")
-        ? never()
-        : { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "small", version: "1" } },
+      flags.includes("--hang") ? never() : {
+        protocolVersion,
+        capabilities: { tools: { listChanged: isOdd } },
+        instructions: isOdd ? "Count before you echo." : undefined,
+        serverInfo: { name: "small", version: "1" },
+      },
     ping: () => ({}),
     "notifications/cancelled": ({ requestId }) => cancelled.push(requestId),
     "tools/list"({ cursor = "0" }) {
@@ -36,7 +50,10 @@ export function mcpHandler(flags: string[], die: () => unknown) {
       const nextCursor = flags.includes("--endless") ? "0" : next < listed.length ? String(next) : undefined;
       return { tools: listed.slice(Number(cursor), next), nextCursor };
     },
-    "tools/call": ({ name, arguments: args }) => tools[name](args),
+    "tools/call"({ name, arguments: args }) {
+      if (isOdd && !tools.late) grow();
+      return tools[name](args);
+    },
   };
   return async ({ id, method, params = {} }) => {
     if (isWedged) await never();
@@ -51,7 +68,11 @@ if (import.meta.main) {
     Deno.addSignalListener("SIGTERM", () => {});
     never();
   }
-  const handle = mcpHandler(Deno.args, () => (console.error("out of cheese"), Deno.exit(7)));
+  const handle = mcpHandler(
+    Deno.args,
+    () => (console.error("out of cheese"), Deno.exit(7)),
+    (method) => console.log(JSON.stringify({ jsonrpc: "2.0", method })),
+  );
   console.log("a line of the log, where it should not be");
   const { createInterface } = await import("node:readline");
   for await (const line of createInterface({ input: process.stdin })) {
