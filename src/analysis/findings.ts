@@ -6,12 +6,15 @@ import { claimWords, mayHaveClaims, unsupportedClaims } from "./claims.ts";
 import { hiddenFailure } from "./commands/checks.ts";
 import { shortenings, timeWaiting, waitOf } from "./steps.ts";
 import { isCallInText } from "./text-call.ts";
+import { tokenFindings } from "./token-findings.ts";
 import type { Claim, Kind } from "./why/claim.ts";
 
 export type FindingKind =
   | "context-overflow"
   | "context-dropped"
   | "context-nearly-full"
+  | "context-truncated"
+  | "cache-missed"
   | "output-clipped"
   | "reply-cut-off"
   | "call-as-text"
@@ -49,9 +52,12 @@ const MAX_CLAIMS_NAMED = 5;
  * `thread` is called only where the earlier runs are needed.
  */
 export async function findings(run: Run, thread: () => Thread | Promise<Thread>): Promise<Finding[]> {
+  let loaded: Thread | Promise<Thread> | undefined;
+  const load = (): Thread | Promise<Thread> => loaded ??= thread();
   return [contextFindings, replyFindings, toolFindings, waitFindings]
     .flatMap((find) => find(run))
-    .concat(mayHaveClaims(run) ? await claimFindings(await thread()) : [])
+    .concat(mayHaveClaims(run) ? await claimFindings(await load()) : [])
+    .concat(await tokenFindings(run, load))
     .sort((a, b) => a.step - b.step);
 }
 

@@ -44,14 +44,15 @@ export async function connect(
     const { window, isLocal, alwaysTruncates } = description;
     const live = over(ollamaWire(model, effort, description), isLocal);
     const send = inTurn(alwaysTruncates ? withinWindow(live.send, window) : live.send);
-    return { ...live, send, window, ...pricing(model, settings, isLocal ? "local" : null) };
+    return { ...live, window, ...pricing(model, settings, isLocal ? "local" : null, send) };
   }
 
   const [wire, listing] = await Promise.all([wireFor(model, { effort, told }), listingOf(model)]);
+  const live = over(wire, isNearby(model.address));
   return {
-    ...over(wire, isNearby(model.address)),
+    ...live,
     window: model.window ?? (told?.max_input_tokens || listing?.window),
-    ...pricing(model, settings, listing),
+    ...pricing(model, settings, listing, live.send),
   };
 }
 

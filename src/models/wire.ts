@@ -191,7 +191,7 @@ export class Draft {
   }
 
   /** Some servers fill in zeros where they did not count, and that must not read as free. */
-  count(figures: Partial<Record<Exclude<keyof Usage, "raw">, unknown>>, raw: object): void {
+  count(figures: Partial<Record<Exclude<keyof Usage, "raw" | "uncachedCost">, unknown>>, raw: object): void {
     const tokens = (figure: unknown): number => Math.max(0, Math.round(Number(figure)) || 0);
     const [input, output] = [tokens(figures.input), tokens(figures.output)];
     if (input + output === 0) return;

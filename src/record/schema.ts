@@ -92,6 +92,8 @@ const usageSchema = z.object({
   /** All output tokens, reasoning included. */
   output: count,
   reasoning: count.optional(),
+  /** Dollars that the request would have saved had all its input been read from the cache. */
+  uncachedCost: z.number().optional(),
   /** The provider's own figures. */
   raw: z.record(z.string(), z.unknown()),
 });
