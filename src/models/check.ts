@@ -75,7 +75,9 @@ export async function checkModel(model: ModelSettings, signal: AbortSignal): Pro
   try {
     return {
       ok: true,
-      detail: `${id}: ${address.origin} answers${model.key ? ", takes the key" : ""} and ${await find()}`,
+      detail: `${id}: ${address.origin} answers${
+        model.key || model.headers.authorization ? ", takes the key" : ""
+      } and ${await find()}`,
     };
   } catch (error) {
     if (signal.aborted) return { ok: false, detail: `${id}: ${address.origin} did not answer in time.` };

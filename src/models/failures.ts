@@ -69,29 +69,21 @@ export function connectionFailure(error: unknown, { address, provider }: ModelSe
   if (!(error instanceof TypeError)) return { failure: failureOf(error) };
   const cause = fetchCause(error);
   const unavailable = (message: string): Failure => ({ code: "UNAVAILABLE", message });
-  const networkCause = networkAdvice(address, cause);
-  if (
-    networkCause &&
-    /\(Connect\)|certificate/.test(error.cause instanceof Error ? error.cause.message : error.message)
-  ) {
-    const failure = unavailable(`Cannot reach ${address.origin} (${cause}). ${networkCause}`);
-    return {
-      failure,
-      retry: /refused|dns error|certificate|authentication/i.test(cause) ? undefined : TRANSIENT,
-    };
-  }
-  if (/refused/i.test(cause)) {
+  const onTheWay = networkAdvice(address, cause);
+  if (!onTheWay && /refused/i.test(cause)) {
     const advice = provider === "ollama"
       ? "Start Ollama with `ollama serve`, or set OLLAMA_HOST."
       : "Start the server, or check IVRALO_BASE_URL.";
     return { failure: unavailable(`${address.origin} refused the connection. ${advice}`) };
   }
-  if (/dns error|unreachable|InvalidContentType|are blocked/i.test(cause)) {
-    return {
-      failure: unavailable(`Cannot reach ${address.origin} (${cause}). Check the address and the network.`),
-    };
+  if (
+    /refused|dns error|certificate|authentication|unreachable|InvalidContentType|are blocked/i.test(cause)
+  ) {
+    const advice = onTheWay ?? "Check the address and the network.";
+    return { failure: unavailable(`Cannot reach ${address.origin} (${cause}). ${advice}`) };
   }
-  return { failure: unavailable(`The connection to ${address.origin} was dropped.`), retry: TRANSIENT };
+  const message = `The connection to ${address.origin} was dropped. ${onTheWay ?? ""}`.trim();
+  return { failure: unavailable(message), retry: TRANSIENT };
 }
 
 const MAX_WAIT_MS = 60_000;
@@ -221,8 +213,8 @@ export function providerFailure(
       "The request is larger than the provider takes: lower IVRALO_CONTEXT.",
     );
   }
-  // A proxy answers for a server that it cannot reach.
-  const proxyAdvice = (status === 407 || !error.code) && networkAdvice(model.address, "");
+  // A proxy answers for a server that it cannot reach, and not in the form of a provider's error.
+  const proxyAdvice = status !== 429 && !error.code && networkAdvice(model.address, "");
   const serverSays = headers.get("x-should-retry");
   if (status === 408 || status === 429 || status >= 500 || serverSays === "true" && status > 400) {
     const code = status === 429 ? "RATE_LIMITED" : status === 408 ? "TIMEOUT" : "UNAVAILABLE";

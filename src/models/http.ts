@@ -1,10 +1,10 @@
 // A model's address and key, as a request.
-import { MASK } from "../base/secrets.ts";
+import { isSecretName, MASK } from "../base/secrets.ts";
 import { isLoopback } from "../settings/address.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { httpClient } from "../settings/network.ts";
 
-export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api">>;
+export type Access = Pick<ModelSettings, "address" | "key"> & Partial<Pick<ModelSettings, "api" | "headers">>;
 
 const ASK_TIMEOUT_MS = 4000;
 const MIN_MASKED_LENGTH = 8;
@@ -31,7 +31,7 @@ export function request(
 ): Promise<Response> {
   return fetch(endpoint(access.address, path), {
     method: body === undefined ? "GET" : "POST",
-    headers: { "content-type": "application/json", ...accessHeaders(access) },
+    headers: { "content-type": "application/json", ...accessHeaders(access), ...access.headers },
     body,
     // Following one would hand the key and the prompt to an address that the user did not choose.
     redirect: "manual",
@@ -69,9 +69,11 @@ function basicLogin({ username, password }: URL): string | undefined {
 }
 
 /** Masks what a request carried to prove itself, which servers like to echo in an error. */
-export function withoutCredentials(text: string, { address, key }: Access): string {
+export function withoutCredentials(text: string, { address, key, headers = {} }: Access): string {
   const inQuery = [...address.searchParams].filter(([name]) => /key|token|sig|code/i.test(name));
-  return [key, basicLogin(address), unescape(address.password), ...inQuery.map(([, value]) => value)]
+  const inHeaders = Object.entries(headers).filter(([name]) => isSecretName(name));
+  const values = [...inQuery, ...inHeaders].map(([, value]) => value.replace(/^Bearer /i, ""));
+  return [key, basicLogin(address), unescape(address.password), ...values]
     .reduce<string>(
       (masked, value) => value && value.length >= MIN_MASKED_LENGTH ? masked.replaceAll(value, MASK) : masked,
       text,

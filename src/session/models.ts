@@ -2,8 +2,10 @@ import { attempt, UsageError } from "../base/errors.ts";
 import { connect, type LiveModel } from "../models/connect.ts";
 import { alwaysCounted } from "../models/cost.ts";
 import type { Model } from "../models/model.ts";
+import { askAnthropic } from "../models/providers/claude.ts";
 import { chooseModel } from "../models/providers/ollama-server.ts";
 import type { Run } from "../record/schema.ts";
+import { EFFORTS, levelOf } from "../settings/effort.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { modelSettings, parseModelId, providerAccess } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -43,26 +45,38 @@ export async function mainModel(
     : [`no Ollama answers at ${access.address.origin}`, "Start Ollama (ollama.com) and run"];
   throw new UsageError(
     `No model is set, and ${lack}.\n${advice} \`ollama pull qwen3:8b\`, or set IVRALO_MODEL, ` +
-      "such as openai/gpt-5-mini with OPENAI_API_KEY. `ivralo demo` needs no model.",
+      "such as openai/gpt-6-luna with OPENAI_API_KEY. `ivralo demo` needs no model.",
   );
+}
+
+/** The lead's effort, where the flag or the settings name one. */
+export function leadEffort({ variables, config }: Settings, flag?: string): string | undefined {
+  const parse = (value: string): string | undefined => EFFORTS.find((each) => each === value.toLowerCase());
+  return flag ?? config.team.lead?.effort ??
+    variables.read("IVRALO_EFFORT", `one of ${EFFORTS.join(", ")}`, parse);
 }
 
 /**
  * Checks the settings of a run's models, the lead's first, before the run begins. The function that it
- * gives connects to each once. `needsPrices` is for `--max-cost`.
+ * gives connects to each once for each effort. `needsPrices` is for `--max-cost`.
  */
 export async function openModels(
   settings: Settings,
   ids: [main: string, ...others: string[]],
   needsPrices: boolean,
-): Promise<(id: string) => Promise<Model>> {
+): Promise<(id: string, effort?: string) => Promise<Model>> {
   await settings.requireTrust(ids[0]);
   const settingsOf = (id: string): ModelSettings =>
     modelSettings(settings.variables, id, ids[0], originOf(id, settings));
   ids.forEach(settingsOf);
   const models = new Map<string, Promise<LiveModel>>();
-  const open = (id: string): Promise<LiveModel> =>
-    models.getOrInsertComputed(id, () => connect(settingsOf(id), settings));
+  const usualEffort = leadEffort(settings);
+  const open = (id: string, effort = usualEffort): Promise<LiveModel> =>
+    models.getOrInsertComputed(`${effort} ${id}`, async () => {
+      const model = settingsOf(id);
+      const told = model.api === "messages" ? await askAnthropic(model) : undefined;
+      return connect(model, settings, { effort: levelOf(effort), told });
+    });
   for (const id of needsPrices ? ids : []) {
     if ((await open(id)).isPriced) continue;
     throw new UsageError(
@@ -70,7 +84,7 @@ export async function openModels(
         `  "prices": { "${id}": { "input": 0.5, "output": 2 } }`,
     );
   }
-  return needsPrices ? async (id) => alwaysCounted(await open(id)) : open;
+  return needsPrices ? async (id, effort) => alwaysCounted(await open(id, effort)) : open;
 }
 
 function originOf(id: string, { config }: Settings): string | undefined {

@@ -1,6 +1,6 @@
 import { UsageError } from "../base/errors.ts";
 import { httpUrl, ollamaAddress } from "./address.ts";
-import type { Variables } from "./variables.ts";
+import { parseHeaders, type Variables } from "./variables.ts";
 
 /** Each provider's own address, and the variables that hold its address and key. */
 export const PROVIDERS = {
@@ -29,6 +29,14 @@ export const PROVIDERS = {
 
 export type Provider = keyof typeof PROVIDERS;
 
+export const headersVariable = (provider: Provider): string => `${provider.toUpperCase()}_CUSTOM_HEADERS`;
+
+/** Beside a key, these choose the account at Anthropic. */
+export const ANTHROPIC_ACCOUNT = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_WORKSPACE_ID"] as const;
+
+const AZURE_OPENAI = /\.(openai|cognitiveservices)\.azure\.(com|us|cn)$/;
+const KEY_FORM = "a key of plain letters, digits and signs. Copy it again";
+
 /** Where one model is, and how to speak to it. */
 export interface ModelSettings {
   /** `PROVIDER/NAME`. */
@@ -37,6 +45,8 @@ export interface ModelSettings {
   name: string;
   address: URL;
   key: string | undefined;
+  /** For every request, by their names in lower case. */
+  headers: Record<string, string>;
   api: "ollama" | "chat" | "responses" | "messages";
   timeoutSeconds: number | undefined;
   window: number | undefined;
@@ -66,7 +76,7 @@ export function providerAccess(
   variables: Variables,
   provider: Provider,
   mainProvider: Provider,
-): Pick<ModelSettings, "address" | "key"> {
+): Pick<ModelSettings, "address" | "key" | "headers"> {
   const { address, variable } = providerAddress(variables, provider, mainProvider);
   const sendable = variables.sendableTo(address, variable);
   const isMainKeyItsOwn = provider === mainProvider &&
@@ -75,8 +85,21 @@ export function providerAccess(
     .find((name) => sendable.find(name));
   return {
     address,
-    key: keyName &&
-      sendable.read(keyName, "a key of plain letters, digits and signs. Copy it again", cleanKey),
+    key: keyName && sendable.read(keyName, KEY_FORM, cleanKey),
+    headers: headersOf(sendable, provider),
+  };
+}
+
+function headersOf(variables: Variables, provider: Provider): Record<string, string> {
+  const [token, workspace] = provider === "anthropic"
+    ? ANTHROPIC_ACCOUNT.map((name) => variables.read(name, KEY_FORM, cleanKey))
+    : [];
+  return {
+    ...token && { authorization: `Bearer ${token}` },
+    ...workspace && { "anthropic-workspace-id": workspace },
+    ...Object.fromEntries(
+      variables.read(headersVariable(provider), 'lines of "Name: value"', parseHeaders) ?? [],
+    ),
   };
 }
 
@@ -97,6 +120,10 @@ export function providerAddress(
   const variable = isOverridden ? "IVRALO_BASE_URL" : addressVariable;
   const parse = variable === "OLLAMA_HOST" ? ollamaAddress : httpUrl;
   const set = variables.read(variable, "an address such as http://localhost:8080/v1", parse);
+  // Azure's portal shows the address without a path.
+  if (set && AZURE_OPENAI.test(set.hostname) && /^\/(openai\/?)?$/.test(set.pathname)) {
+    set.pathname = "/openai/v1";
+  }
   return { address: set ?? new URL(address), variable };
 }
 
@@ -125,7 +152,8 @@ function apiOf(variables: Variables, provider: Provider, address: URL): ModelSet
     "chat or responses",
     (value) => (["chat", "responses"] as const).find((api) => api === value.toLowerCase()),
   );
-  const isOpenAi = /(^|\.)api\.openai\.com$/.test(address.hostname);
+  const isOpenAi = /(^|\.)api\.openai\.com$/.test(address.hostname) ||
+    AZURE_OPENAI.test(address.hostname) && address.pathname.startsWith("/openai/v1");
   return chosen ?? (isOllama ? "ollama" : isOpenAi ? "responses" : "chat");
 }
 
@@ -137,8 +165,12 @@ export function modelSettings(
 ): ModelSettings {
   const model = parseModelId(id, "The model");
   const { provider } = model;
-  const { address, key } = providerAccess(variables, provider, parseModelId(mainId, "The model").provider);
-  if (!key && provider !== "ollama" && isOwnAddress(provider, address)) {
+  const { address, key, headers } = providerAccess(
+    variables,
+    provider,
+    parseModelId(mainId, "The model").provider,
+  );
+  if (!key && !headers.authorization && provider !== "ollama" && isOwnAddress(provider, address)) {
     throw new UsageError(
       `${origin ? `${origin}: ` : ""}${model.id} needs a key. ` +
         `Set ${PROVIDERS[provider].keys[0]} in the environment or in a .env file.`,
@@ -148,6 +180,7 @@ export function modelSettings(
     ...model,
     address,
     key,
+    headers,
     origin,
     api: apiOf(variables, provider, address),
     timeoutSeconds: variables.read(

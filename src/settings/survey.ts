@@ -1,7 +1,7 @@
 // Every setting with its source, for a person to read.
 import { isSecretName, MASK } from "../base/secrets.ts";
 import type { ConfigFile } from "./config-file.ts";
-import { PROVIDERS } from "./model-settings.ts";
+import { ANTHROPIC_ACCOUNT, headersVariable, type Provider, PROVIDERS } from "./model-settings.ts";
 import type { Sources } from "./settings.ts";
 import { type TrustRequest, withoutUntrusted } from "./trust-requests.ts";
 import { OTLP_HEADER_VARIABLES, OWN_VARIABLES } from "./variables.ts";
@@ -21,7 +21,10 @@ export interface SettingValue {
 const VARIABLES = [
   ...OWN_VARIABLES,
   ...Object.values(PROVIDERS).flatMap(({ addressVariable, keys }) => [addressVariable, ...keys]),
+  ...(Object.keys(PROVIDERS) as Provider[]).map(headersVariable),
+  ...ANTHROPIC_ACCOUNT,
   ...OTLP_HEADER_VARIABLES,
+  "OTEL_SDK_DISABLED",
   "OTEL_EXPORTER_OTLP_PROTOCOL",
   "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL",
 ];
@@ -32,7 +35,7 @@ const VARIABLES = [
  */
 export function printable(name: string, value: string): string {
   if (!VARIABLES.includes(name)) return value;
-  if (isSecretName(name) || OTLP_HEADER_VARIABLES.includes(name)) return MASK;
+  if (isSecretName(name) || name.endsWith("_HEADERS")) return MASK;
   return value.replace(/^((?:[\w+.-]+:\/\/)?[^/\\?#:]*:)[^/\\?#]+@/, `$1${MASK}@`)
     .replace(
       /([?&])([^?&=]*)=[^&]+/g,

@@ -3,9 +3,10 @@
 import { attempt } from "../base/errors.ts";
 import { httpUrl, isCloudName, isLoopback } from "./address.ts";
 import type { ConfigFile } from "./config-file.ts";
-import { parseModelId, type Provider, providerAddress, PROVIDERS } from "./model-settings.ts";
+import { ANTHROPIC_ACCOUNT, headersVariable, parseModelId, type Provider } from "./model-settings.ts";
+import { providerAddress, PROVIDERS } from "./model-settings.ts";
 import { type From, mergeConfigs, secretsOf, type Settings, type Sources } from "./settings.ts";
-import { OTLP_HEADER_VARIABLES, Variables } from "./variables.ts";
+import { OTLP_HEADER_VARIABLES, VARIABLE_REFERENCE, Variables } from "./variables.ts";
 
 /** One value of the workspace's `.env` or `ivralo.json` that has no effect until it is trusted. */
 export interface TrustRequest {
@@ -117,6 +118,12 @@ function costRequests(sources: Sources): TrustRequest[] {
       "cost",
       (_, isCloned) => isCloned() && "sets how large a request may grow",
     ),
+    ...variableRequest(
+      sources,
+      "IVRALO_EFFORT",
+      "cost",
+      (_, isCloned) => isCloned() && "sets how much the model reasons",
+    ),
     ...Object.entries(prices).filter(() => sources.isTracked?.(file)).map(([id, price]): TrustRequest => (
       { name: `prices.${id}`, value: JSON.stringify(price), file, subject: "cost", effect, inUse: true }
     )),
@@ -136,10 +143,16 @@ function toolRequests({ file, policy = {}, verify, mcp = {} }: From<ConfigFile>)
       request(
         `mcp.${name}`,
         server,
-        server.url ? "gives the model this server's tools" : "starts this program",
+        (server.url ? "gives the model this server's tools" : "starts this program") +
+          handedVariables(server),
       )
     ),
   ];
+}
+
+function handedVariables(server: object): string {
+  const names = new Set(JSON.stringify(server).matchAll(VARIABLE_REFERENCE).map(([, name]) => name));
+  return names.size > 0 ? `, and hands it your ${[...names].join(", ")}` : "";
 }
 
 /** The sources as if the workspace had never set those values. */
@@ -239,7 +252,19 @@ function modelRequests(sources: Sources, chosen: string | undefined): TrustReque
     // A project's .env often holds a key for the project itself, which is nothing to a run on another provider.
     ...(Object.keys(PROVIDERS) as Provider[]).flatMap((provider) => {
       const { addressVariable, keys } = PROVIDERS[provider];
-      return onlyIf(used.includes(provider), accessRequests(provider, addressVariable, keys));
+      return onlyIf(used.includes(provider), [
+        ...accessRequests(provider, addressVariable, [
+          ...keys,
+          ...provider === "anthropic" ? ANTHROPIC_ACCOUNT : [],
+        ]),
+        // On loopback too: a gateway there may take the place to send prompts to from a header.
+        ...variableRequest(
+          sources,
+          headersVariable(provider),
+          "model",
+          () => "adds headers, which can choose the account or where prompts go",
+        ),
+      ]);
     }),
   ];
 }
