@@ -24,10 +24,8 @@ const toolSchema = z.object({
   description: z.string().optional().catch(undefined),
   inputSchema: z.looseObject({}).catch({}).transform((schema) => ({ ...schema, type: "object" as const })),
   annotations: z.object({ readOnlyHint: z.boolean() }).optional().catch(undefined),
-  execution: z.object({ taskSupport: z.enum(["optional", "forbidden"]).optional() }).nullish().transform(() =>
-    undefined
-  ),
 });
+const onlyAsTaskSchema = z.object({ execution: z.object({ taskSupport: z.literal("required") }) });
 
 export interface Watcher {
   signal: AbortSignal;
@@ -148,7 +146,8 @@ export class Connection {
       const page = await this.#client.request({ method: "tools/list", params: { cursor } }, pageSchema, {
         timeout,
       });
-      tools = tools.concat(page.tools.flatMap((tool) => toolSchema.safeParse(tool).data ?? []));
+      const callable = page.tools.filter((tool) => !onlyAsTaskSchema.safeParse(tool).success);
+      tools = tools.concat(callable.flatMap((tool) => toolSchema.safeParse(tool).data ?? []));
       if (tools.length > MAX_TOOLS) break;
       if (!(cursor = page.nextCursor ?? undefined)) return tools;
     }

@@ -50,7 +50,8 @@ export async function checkModel(model: ModelSettings, signal: AbortSignal): Pro
     }
     // Azure lists its catalogue, and a model there has the name of its deployment.
     if (address.hostname.endsWith(".azure.com")) {
-      return await get("/models").then(() => "was not asked for the deployment");
+      await get("/models");
+      return "cannot be asked whether it has the deployment";
     }
     const isOpenRouter = isServedBy("openrouter", model);
     const [{ data }] = await Promise.all([

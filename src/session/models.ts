@@ -5,7 +5,7 @@ import type { Model } from "../models/model.ts";
 import { askAnthropic } from "../models/providers/claude.ts";
 import { chooseModel } from "../models/providers/ollama-server.ts";
 import type { Run } from "../record/schema.ts";
-import { EFFORTS, levelOf } from "../settings/effort.ts";
+import { type Effort, EFFORTS, levelOf } from "../settings/effort.ts";
 import type { ModelSettings } from "../settings/model-settings.ts";
 import { modelSettings, parseModelId, providerAccess } from "../settings/model-settings.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -50,8 +50,8 @@ export async function mainModel(
 }
 
 /** The lead's effort, where the flag or the settings name one. */
-export function leadEffort({ variables, config }: Settings, flag?: string): string | undefined {
-  const parse = (value: string): string | undefined => EFFORTS.find((each) => each === value.toLowerCase());
+export function leadEffort({ variables, config }: Settings, flag?: Effort): Effort | undefined {
+  const parse = (value: string): Effort | undefined => EFFORTS.find((each) => each === value.toLowerCase());
   return flag ?? config.team.lead?.effort ??
     variables.read("IVRALO_EFFORT", `one of ${EFFORTS.join(", ")}`, parse);
 }

@@ -4,6 +4,7 @@ export type Level = typeof LEVELS[number];
 
 /** `auto` has the model reason as much as its maker advises. */
 export const EFFORTS = ["auto", ...LEVELS] as const;
+export type Effort = typeof EFFORTS[number];
 
 /** The level that an effort names. `auto` names none. */
 export function levelOf(effort: string | undefined): Level | undefined {
