@@ -71,7 +71,7 @@ export async function openModels(
   ids.forEach(settingsOf);
   const models = new Map<string, Promise<LiveModel>>();
   const usualEffort = leadEffort(settings);
-  const open = (id: string, effort = usualEffort): Promise<LiveModel> =>
+  const open = (id: string, effort: string | undefined = usualEffort): Promise<LiveModel> =>
     models.getOrInsertComputed(`${effort} ${id}`, async () => {
       const model = settingsOf(id);
       const told = model.api === "messages" ? await askAnthropic(model) : undefined;
