@@ -84,6 +84,9 @@ Deno.test("what Anthropic says of a model decides its window, its reply's limit 
 
 Deno.test("an effort that does not exist stops the run, and the choices are named", async () => {
   await using project = await tempProject();
+  const [{ body }] =
+    (await project.run([says("ok")], ["--effort", "low"], { env: { IVRALO_EFFORT: "high" } })).requests;
+  assert.equal(body.reasoning_effort, "low");
   const { code, stderr } = await project.run([], [], { env: { IVRALO_EFFORT: "hard" } });
   assert.match(stderr, /IVRALO_EFFORT in the environment must be one of auto, none, low/);
   assert.equal(code, 2);

@@ -1,7 +1,7 @@
 // What each provider is asked for: reasoning, caching, reply limits and images.
 import assert from "node:assert/strict";
-import { EFFORTS, levelOf } from "../src/settings/effort.ts";
 import { contentOf } from "../src/record/message.ts";
+import { EFFORTS, levelOf } from "../src/settings/effort.ts";
 import { BUILT_IN_TOOLS } from "../src/tools/built-in.ts";
 import { bodyFor, TASK, withImages } from "./support/exchange.ts";
 import { calls, says, scriptedModel, WIRES } from "./support/model.ts";

@@ -37,7 +37,7 @@ Deno.test("-c --from masks the log, and says where there is none", async () => {
   await using project = await tempProject(FILES);
   const none = await project.run([], ["-c", "--from", "claude"]);
   assert.deepEqual([none.code, await project.exists(".ivralo")], [2, false]);
-  assert.match(none.stderr, /ivralo sessions --from claude/);
+  assert.match(none.stderr, /Claude Code has no session/);
 
   const { log } = installFixture("claude", project);
   await project.write(log, (await project.read(log)).replaceAll(ANSWERS[2], "It is hunter2-hunter2-77."));

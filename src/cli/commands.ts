@@ -1,4 +1,5 @@
 // Every command. The parser, help and completions all read this table.
+import { EFFORTS } from "../settings/effort.ts";
 import type { AgentFlags, Command, Context, ShellName } from "./command.ts";
 import {
   age,
@@ -39,6 +40,7 @@ const agentFlags = {
   session: { ...session, brief: "Go on with this session, or start it" },
   from: { ...from, brief: "Go on with another agent's last session, or the one that -s names" },
   model,
+  effort: { kind: "enum", values: EFFORTS, brief: "How hard the model reasons", optional: true },
   yes: toggle("Allow edits and commands without asking"),
   readOnly: toggle("Refuse every change"),
   allowNet: { ...valued("HOSTS", "Hosts that read_url may fetch from", String), variadic: "," },

@@ -24,12 +24,12 @@ export function membersOf(run: Run, model?: string): [Member, ...Member[]] {
 export function liveTeam(
   run: Run,
   members: Member[],
-  connect: (id: string) => Promise<Model>,
+  connect: (id: string, effort?: string) => Promise<Model>,
   limits: Limits,
 ): Team {
   return {
     ...recordedTeam(run, new Recording(run), members, true),
-    model: (task) => connect(task.model),
+    model: (task) => connect(task.model, task.effort),
     limits,
   };
 }

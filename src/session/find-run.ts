@@ -6,8 +6,9 @@ import type { Run } from "../record/schema.ts";
 import type { RunSummary } from "../record/summary.ts";
 import { type ExportedRuns, type Thread, threadIn } from "../record/thread.ts";
 import { readOptionalText } from "../settings/settings.ts";
+import { openRuns } from "./open-runs.ts";
 import { type Project, requireReach } from "./project.ts";
-import { type From, openRuns, type RunSource } from "./run-source.ts";
+import type { From, RunSource } from "./run-source.ts";
 
 const MIN_ID_LENGTH = 8;
 const MAX_EXPORT_MIB = 500;

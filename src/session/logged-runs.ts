@@ -3,15 +3,8 @@
 import { UsageError } from "../base/errors.ts";
 import type { Secrets } from "../base/secrets.ts";
 import type { Yield } from "../base/time.ts";
-import {
-  addListPrices,
-  type Agent,
-  AGENTS,
-  findLogs,
-  type Log,
-  readRuns,
-  titleOf,
-} from "../importers/logs.ts";
+import type { Agent, Log } from "../importers/logs.ts";
+import { addListPrices, AGENTS, findLogs, readRuns, titleOf } from "../importers/logs.ts";
 import { redactor } from "../record/redact.ts";
 import type { Run } from "../record/schema.ts";
 import { costOf, type RunSummary, type SessionSummary, summarise } from "../record/summary.ts";

@@ -4,10 +4,10 @@ import { readProjectNotes } from "../agent/project-notes.ts";
 import { LEAD, ownModel, type Roster, roster } from "../agent/team.ts";
 import { withVerify } from "../agent/verify.ts";
 import { Failed } from "../base/errors.ts";
-import type { Agent } from "../importers/logs.ts";
 import type { Rules } from "../policy/action.ts";
 import type { Run } from "../record/schema.ts";
 import type { Thread } from "../record/thread.ts";
+import type { Effort } from "../settings/effort.ts";
 import type { Mode } from "../settings/kept-approvals.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { History } from "../store/history.ts";
@@ -19,9 +19,10 @@ import { Approvals } from "./approvals.ts";
 import { Checkpoints, undoNote } from "./checkpoints.ts";
 import type { SessionListener } from "./events.ts";
 import { openHistory } from "./history.ts";
-import { mainModel, openModels } from "./models.ts";
+import { leadEffort, mainModel, openModels } from "./models.ts";
 import { Project, type ProjectOptions } from "./project.ts";
 import { recordRun } from "./record-run.ts";
+import type { From } from "./run-source.ts";
 import { openTools, type ToolOptions } from "./tools.ts";
 
 const SYSTEM_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", windows: "Windows" };
@@ -37,10 +38,11 @@ export interface SessionOptions extends ProjectOptions, ToolOptions {
   /** Go on from the last run. */
   continue?: boolean;
   /** Go on with another agent's conversation, in a new session. Then `session` is that agent's. */
-  from?: Agent | "all";
+  from?: From;
   /** The session's name where it goes on with none. */
   defaultName: string;
   strict?: boolean;
+  effort?: Effort;
   maxSteps?: number;
   maxCost?: number;
 }
@@ -208,13 +210,13 @@ export class Session implements AsyncDisposable {
   }
 
   async #team({ steering, checkpoints }: ActiveRun): Promise<Team> {
-    const { settings, roster, tools, options: { strict, maxSteps, maxCost } } = this;
-    const members = roster.members(this.model);
+    const { settings, roster, tools, options: { strict, effort, maxSteps, maxCost } } = this;
+    const members = roster.members(this.model, leadEffort(settings, effort));
     const others = members.map(({ model }) => model).filter((id) => id !== this.model);
     const connect = await openModels(settings, [this.model, ...others], maxCost !== undefined);
     return {
       members,
-      model: (task) => connect(task.model),
+      model: (task) => connect(task.model, task.effort),
       toolbox: () => checkpoints.around(tools),
       checkpoints,
       openingNote: this.earlier.at(-1)?.origin

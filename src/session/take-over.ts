@@ -3,37 +3,30 @@
 import { randomHex } from "../base/bytes.ts";
 import { UsageError } from "../base/errors.ts";
 import { LOG_ENDS } from "../importers/failures.ts";
-import { addListPrices, type Agent, AGENTS, findLogs, readRuns, titleOf } from "../importers/logs.ts";
-import { redactor } from "../record/redact.ts";
 import type { Run } from "../record/schema.ts";
-import { threadIn } from "../record/thread.ts";
 import type { History } from "../store/history.ts";
 import { plural, shortId } from "../views/format.ts";
+import { lastRun } from "./find-run.ts";
+import { LoggedRuns } from "./logged-runs.ts";
 import type { Project } from "./project.ts";
+import type { From } from "./run-source.ts";
 
 /** The last conversation of another agent's in this workspace, as the runs of a new session. Oldest first. */
-export async function foreignConversation(
-  project: Project,
-  from: Agent | "all",
-  session = "",
-): Promise<Run[]> {
-  const { root, home = root, environment } = project;
-  for (const log of await findLogs(from === "all" ? AGENTS : [from], { root, home, environment })) {
-    const all = await readRuns(log, root);
-    const run = all.at(-1);
-    if (!run?.session.startsWith(session)) continue;
-    const runs = [...threadIn({ run, runs: all }).earlier, run].map(redactor(await project.secrets()));
-    await addListPrices(log.agent, runs);
-    const text = `Going on from ${titleOf(log.agent)}'s session ${run.session} (${
-      plural(runs.length, "turn")
-    }).`;
-    project.emit({ type: "notice", text });
-    return copiesOf(runs, log.agent);
-  }
-  throw new UsageError(`There is no such session here. \`ivralo sessions --from ${from}\` lists them.`);
+export async function foreignConversation(project: Project, from: From, session?: string): Promise<Run[]> {
+  await using logs = await LoggedRuns.of(project, from);
+  const last = await lastRun(logs, { from, session });
+  const run = last && await logs.run(last.id);
+  if (!run?.origin) throw new UsageError(await logs.explainEmpty());
+  const runs = [...(await logs.thread(run)).earlier, run];
+  const { agent } = run.origin;
+  project.emit({
+    type: "notice",
+    text: `Going on from ${agent}'s session ${run.session} (${plural(runs.length, "turn")}).`,
+  });
+  return copiesOf(runs, agent);
 }
 
-function copiesOf(runs: Run[], agent: Agent): Run[] {
+function copiesOf(runs: Run[], agent: string): Run[] {
   const ids = new Map(runs.map(({ id }) => [id, randomHex(32)]));
   const session = `${agent}-${shortId(ids.get(runs.at(-1)!.id)!)}`;
   return runs.map((run) => ({

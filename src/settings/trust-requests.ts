@@ -3,8 +3,14 @@
 import { attempt } from "../base/errors.ts";
 import { httpUrl, isCloudName, isLoopback } from "./address.ts";
 import type { ConfigFile } from "./config-file.ts";
-import { ANTHROPIC_ACCOUNT, headersVariable, parseModelId, type Provider } from "./model-settings.ts";
-import { providerAddress, PROVIDERS } from "./model-settings.ts";
+import type { Provider } from "./model-settings.ts";
+import {
+  ANTHROPIC_ACCOUNT,
+  headersVariable,
+  parseModelId,
+  providerAddress,
+  PROVIDERS,
+} from "./model-settings.ts";
 import { type From, mergeConfigs, secretsOf, type Settings, type Sources } from "./settings.ts";
 import { OTLP_HEADER_VARIABLES, VARIABLE_REFERENCE, Variables } from "./variables.ts";
 

@@ -7,8 +7,8 @@ import { holds, outsideRefusals, refusalToRead } from "../policy/paths.ts";
 import type { Approval, Decision, ToolStep } from "../record/schema.ts";
 import type { Jobs } from "../shell/jobs.ts";
 import type { Shell } from "../shell/shell.ts";
-import { planAnywhere } from "./outside-paths.ts";
 import { show } from "./output.ts";
+import { planAnywhere } from "./outside-paths.ts";
 import type { SecretSources } from "./secrets/sources.ts";
 import type { Caller, Plan, Tool, ToolContext, ToolResult } from "./tool.ts";
 

@@ -31,7 +31,7 @@ export const PLAN = words(
     "(?<!\\w )to (?:verify|test|try|reproduce)(?!.*\\bi\\b)|oneri\\w*|sonraki",
 );
 export const NEGATION = words(
-  "not|never|cannot|(?:no|zero)(?= §| tests?\\b)|nothing|none|neither|unable|yet to|\\w+n't|degil|\\w+m[ae]di\\w*",
+  "not|never|cannot|(?:no|zero)(?= §| tests?\\b(?! failure))|nothing|none|neither|unable|yet to|\\w+n't|degil|\\w+m[ae]di\\w*",
 );
 /** Anywhere in a sentence, these say that what it names need not be there. */
 export const ABSENCE = words("no (?:changes?|need|such)|(?:is|are) missing|lacks?|absent|unlike");

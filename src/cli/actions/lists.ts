@@ -1,7 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { yieldPeriodically } from "../../base/time.ts";
 import { lastRun, type Scope } from "../../session/find-run.ts";
-import { openRuns } from "../../session/run-source.ts";
+import { openRuns } from "../../session/open-runs.ts";
 import { costJson, jsonText, summaryJson } from "../../views/json.ts";
 import { type ListedRun, renderRuns, renderSessions } from "../../views/terminal/lists.ts";
 import { inert } from "../../views/terminal/text.ts";

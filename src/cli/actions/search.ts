@@ -1,7 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { yieldPeriodically } from "../../base/time.ts";
 import { lastRun, type Scope } from "../../session/find-run.ts";
-import { openRuns } from "../../session/run-source.ts";
+import { openRuns } from "../../session/open-runs.ts";
 import type { Hit } from "../../store/search.ts";
 import { jsonText } from "../../views/json.ts";
 import { renderHits } from "../../views/terminal/lists.ts";

@@ -6,8 +6,17 @@ import type { Level } from "../../settings/effort.ts";
 import type { ModelSettings } from "../../settings/model-settings.ts";
 import type { Extra } from "../extras.ts";
 import type { Draft, Part, Reader, Wire } from "../wire.ts";
-import { cacheKey, dataUrl, ErrorInReply, eventReader, keepParts, partsOf, unlessEmpty } from "../wire.ts";
-import { wireCall, wireContent } from "../wire.ts";
+import {
+  cacheKey,
+  dataUrl,
+  ErrorInReply,
+  eventReader,
+  keepParts,
+  partsOf,
+  unlessEmpty,
+  wireCall,
+  wireContent,
+} from "../wire.ts";
 import { gptEffort, gptVersion } from "./gpt.ts";
 
 type InputItem = OpenAI.Responses.ResponseInputItem;
