@@ -45,7 +45,7 @@ const RETIRED = /gpt-5(-mini|-nano)?$|o3$|claude-sonnet-4-5/;
 
 Deno.test("each hosted model that the docs or a message name is in the table, and not retired", async () => {
   const cwd = `${import.meta.dirname}/..`;
-  const named = globSync(["docs/{models,mcp,settings}.md", "src/**/*.ts"], { cwd }).flatMap((file) =>
+  const named = globSync(["README.md", "docs/*.md", "src/**/*.ts"], { cwd }).flatMap((file) =>
     [
       ...Deno.readTextFileSync(`${cwd}/${file}`).matchAll(
         /\b(?:openai|anthropic|gemini)\/(?:gpt-\d|o\d|claude-|gemini-)[\w.-]*\w/g,

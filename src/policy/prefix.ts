@@ -9,7 +9,7 @@ const SUBCOMMANDS =
   /^(git|gh|npm|pnpm|yarn|bun|deno|cargo|go|uv|pip3?|pipx|poetry|pdm|hatch|bundle|gem|composer|dotnet|docker|kubectl|mvnw?|gradlew?|make|just|rake|mix|swift|zig|apt(-get)?|brew)$/;
 /** Programs whose arguments say all that they do. */
 const GENERAL =
-  /^(rm(dir)?|mv|cp|ln|dd|tee|sed|[gm]?awk|find|xargs|ch(mod|own)|truncate|tar|unzip|patch|rsync|curl|wget|ssh|scp|p?kill(all)?|sudo|env|eval|source|\.|cat|echo|printf|sqlite3|psql)$/;
+  /^((rm|mk)dir|rm|touch|mv|cp|ln|dd|tee|sed|[gm]?awk|find|xargs|ch(mod|own)|truncate|tar|unzip|patch|rsync|curl|wget|ssh|scp|p?kill(all)?|sudo|env|eval|source|\.|cat|echo|printf|sqlite3|psql)$/;
 
 /** Such as `pytest`, `npm run build` or `python -m pytest`. Undefined where no start of it is narrow enough. */
 export function prefixOf(command: Arg[]): string | undefined {
