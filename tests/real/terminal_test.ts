@@ -192,7 +192,7 @@ Deno.test("`run` asks in a terminal too", async () => {
   await screen.enter('$IVRALO run --no-sandbox "make it"; echo status $?');
   await screen.shows(/\[n\] no.*:$/);
   await screen.enter("y");
-  await screen.shows(/\nMade it\.\nchanged 1 file.*\n.*marker.*\nrun [^]*status 0/);
+  await screen.shows(/\nMade it\.\nchanged: 1 file.*\n.*marker.*\nrun [^]*status 0/);
   assert.ok(await project.exists("marker"));
 });
 
@@ -242,7 +242,7 @@ Deno.test("a fix with a test takes one approval, and none the next day", async (
   await screen.enter("auto");
   await screen.shows(/Fixed one[^]*\n>$/);
   await screen.enter("/exit");
-  await screen.shows(/goes on with it/);
+  await screen.shows(/goes on with it.*\n\$$/);
   await screen.enter('$IVRALO "fix it"');
   await screen.shows(/ auto [^]*Fixed two[^]*\n>$/);
   await screen.enter("/mode read-only");
