@@ -1,5 +1,6 @@
 // What lies beyond the workspace and the sandbox: who may allow it, and what nobody may.
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { failureOfExit } from "../src/tools/sandbox-advice.ts";
 import { expectCalls } from "./support/calls.ts";
 import { sh } from "./support/commands.ts";
@@ -109,4 +110,17 @@ Deno.test("binary output becomes a note, and text with odd bytes stays", async (
     ["shell", { command: "cat latin" }, "\ufffd".repeat(500)],
     ["shell", { command: "printf 'a\\0\\033[1m%.0s' $(seq 100)" }, "a\0\x1b[1m".repeat(100)],
   ]);
+});
+
+Deno.test("a part of a private key outside the workspace is masked", async () => {
+  await using project = await tempProject();
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const pem = privateKey.export({ type: "pkcs8", format: "pem" });
+  const path = `${project.base}/deploy_key`;
+  await project.write(path, pem);
+  const { toolResults } = await project.run([
+    calls("read_file", { path, from_line: 5, lines: 1 }),
+    says("ok"),
+  ], ["--yes"]);
+  assert.match(toolResults()[0], /^5\t\[masked secret\]/);
 });

@@ -64,6 +64,9 @@ const decision = (verdict: Decision["verdict"]) => (rule: string, reason: string
 /** The rule that allows a command which is known only to read. */
 export const READ_ONLY_COMMAND = "read-only-command";
 
+/** Each such call needs a yes of its own, since what a command runs can change between two of them. */
+export const LEAVE_SANDBOX = "leave-sandbox";
+
 export const allow = decision("allow");
 export const ask = decision("ask");
 export const refuse = decision("refuse");

@@ -1,5 +1,6 @@
 import { failureOf } from "../base/errors.ts";
 import { untilAborted } from "../base/time.ts";
+import { LEAVE_SANDBOX } from "../policy/action.ts";
 import type { Kept, Mode } from "../settings/kept-approvals.ts";
 import type { ApprovalRequest, Approver, Consent } from "../tools/toolbox.ts";
 import type { Project } from "./project.ts";
@@ -37,6 +38,7 @@ export class Approvals {
       this.project.emit({ type: "approval", ...request, answer })
     );
     const consent = await untilAborted(answered, request.signal) ?? { answer: "no" };
+    if (request.decision.rule === LEAVE_SANDBOX) return consent;
     if (consent.keep === "auto") await this.changeMode("auto");
     else if (consent.answer === "session") { for (const scope of scopes) this.#allowed.add(scope); }
     if (consent.keep === "prefixes") {

@@ -10,6 +10,7 @@ import type { Thread } from "../record/thread.ts";
 import type { Effort } from "../settings/effort.ts";
 import type { Mode } from "../settings/kept-approvals.ts";
 import type { Settings } from "../settings/settings.ts";
+import type { Jobs } from "../shell/jobs.ts";
 import type { History } from "../store/history.ts";
 import { sessionBusy } from "../store/writer.ts";
 import { type Approver, type Toolbox, toolbox } from "../tools/toolbox.ts";
@@ -69,6 +70,7 @@ export class Session implements AsyncDisposable {
     private tools: Toolbox,
     private approvals: Approvals,
     private rules: Rules,
+    readonly jobs: Jobs,
     private owned: AsyncDisposableStack,
     /** The lead's. */
     public model: string,
@@ -123,6 +125,7 @@ export class Session implements AsyncDisposable {
       box,
       approvals,
       environment.rules,
+      environment.jobs,
       opened.move(),
       model,
       earlier,

@@ -235,7 +235,12 @@ Deno.test("a fix with a test takes one approval, and none the next day", async (
     calls("write_file", { path: `${content}.txt`, content }),
     says(`Fixed ${content}.`),
   ];
-  await using model = scriptedModel([...fix("one"), ...fix("two"), ...fix("three")]);
+  await using model = scriptedModel([
+    ...fix("one"),
+    calls("shell", { command: "sleep 600", background: true }),
+    ...fix("two"),
+    ...fix("three"),
+  ]);
   await using screen = await terminal(project, model.env);
   await screen.enter('$IVRALO "fix it"');
   await screen.shows(/always allow `sh test.sh`.*\n.*\[auto\][^]*:$/);
@@ -245,6 +250,8 @@ Deno.test("a fix with a test takes one approval, and none the next day", async (
   await screen.shows(/goes on with it.*\n\$$/);
   await screen.enter('$IVRALO "fix it"');
   await screen.shows(/ auto [^]*Fixed two[^]*\n>$/);
+  await screen.enter("/jobs");
+  await screen.shows(/%1 .* sleep 600\n\n>$/);
   await screen.enter("/mode read-only");
   await screen.shows(/The mode is read-only\.\n\n>$/);
   await screen.enter("again");

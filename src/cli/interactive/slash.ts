@@ -1,10 +1,11 @@
 import { randomHex } from "../../base/bytes.ts";
 import { UsageError } from "../../base/errors.ts";
 import { splitWords } from "../../base/text.ts";
+import { now } from "../../base/time.ts";
 import type { Session } from "../../session/session.ts";
 import { MODES } from "../../settings/kept-approvals.ts";
-import { today } from "../../views/format.ts";
-import { inert, pad } from "../../views/terminal/text.ts";
+import { duration, today } from "../../views/format.ts";
+import { inert, oneLine, pad } from "../../views/terminal/text.ts";
 import type { Context } from "../command.ts";
 import { stderr } from "../output.ts";
 import type { Keyboard } from "./keyboard.ts";
@@ -86,6 +87,16 @@ const SLASH: Record<string, SlashCommand> = {
       if (name && !mode) throw new UsageError(`The modes are ${MODES.join(", ")}.`);
       if (mode) await session.changeMode(mode);
       stderr.line(`The mode is ${session.mode}.`);
+    },
+  },
+  jobs: {
+    usage: "",
+    brief: "The commands that are running in the background",
+    act({ session }) {
+      const rows = session.jobs.running.map(({ id, command, startedAt }) =>
+        oneLine(`%${id}  ${duration(now() - startedAt)}  ${command}`, stderr.style.width)
+      );
+      stderr.line(rows.join("\n") || "No job is running.");
     },
   },
   new: {

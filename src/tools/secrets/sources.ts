@@ -7,7 +7,6 @@ import type { Variable } from "../../base/secrets.ts";
 import { untilAborted } from "../../base/time.ts";
 import type { Environment } from "../../settings/folders.ts";
 import { findRepository, type Repository } from "../../workspace/git.ts";
-import { isWithin } from "../../workspace/paths.ts";
 import type { GitHistory } from "./git-history.ts";
 import { mayHoldSecrets, secretsInFile, secretsInGitConfig } from "./values.ts";
 
@@ -92,7 +91,7 @@ export class SecretSources {
   lookInto(paths: string[]): void {
     const { root } = this.workspace;
     for (const path of [...new Set(paths)].slice(0, MAX_NAMED_FILES).map((each) => resolve(root, each))) {
-      if (isWithin(root, path)) this.#read(path);
+      this.#read(path);
     }
   }
 

@@ -3,6 +3,7 @@ import { claimWords } from "../../analysis/claims.ts";
 import { hiddenFailure } from "../../analysis/commands/checks.ts";
 import type { Claim } from "../../analysis/why/claim.ts";
 import type { Action, CommandAction } from "../../policy/action.ts";
+import { LEAVE_SANDBOX } from "../../policy/action.ts";
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
 import type { ApprovalRequest } from "../../tools/toolbox.ts";
@@ -113,6 +114,13 @@ export function renderEnding(run: Run, claims: Claim[], next: string, style: Sty
 const SELF_EVIDENT = ["edit", "mcp"];
 
 /** What an action would do, and what "always" would then cover. */
+function lastingChoices({ rule, prefixes }: ApprovalRequest["decision"], what: string): string {
+  if (rule === LEAVE_SANDBOX) return "";
+  if (!prefixes) return `  [a] always allow ${what} in this session`;
+  const starts = prefixes.map((prefix) => `\`${oneLine(prefix, Infinity)}\``).join(" and ");
+  return `  [a] always allow ${starts} in this session  [w] in this workspace`;
+}
+
 function actionWords(action: Action): { verb: string; detail: string; always: string } {
   switch (action.kind) {
     case "read":
@@ -158,10 +166,7 @@ export function renderQuestion(
       ...SELF_EVIDENT.includes(decision.rule) ? [] : [style.dim(inert(`Asked because ${decision.reason}.`))],
       ...isDiff ? [] : lines(detail).map(style.cyan),
       ...lines(preview ?? "").map((line) => isDiff ? diffLine(line, style) : line),
-      `[y] yes  [a] always allow ${
-        decision.prefixes?.map((prefix) => `\`${oneLine(prefix, Infinity)}\``).join(" and ") ?? always
-      } in this session` +
-      (decision.prefixes ? "  [w] in this workspace" : ""),
+      `[y] yes${lastingChoices(decision, always)}`,
     ].map((line) => `  ${line}`),
   ].join("\n");
 }
