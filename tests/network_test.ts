@@ -1,7 +1,7 @@
 // Proxies and certificates. Every proxy here is on loopback and passes nothing on.
 import assert from "node:assert/strict";
 import { mockCollector } from "./support/collector.ts";
-import { deadAddress, says, scriptedModel } from "./support/model.ts";
+import { calls, deadAddress, says, scriptedModel } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
 import { chat } from "./support/wires/chat.ts";
 
@@ -22,6 +22,15 @@ Deno.test("loopback is never proxied, whatever NO_PROXY says", async () => {
     assert.notEqual(collector.requests.length, 0);
   }
   assert.deepEqual(proxy.requests, []);
+});
+
+Deno.test("read_url does not fetch from loopback through a proxy", async () => {
+  await using project = await tempProject();
+  using proxy = mockCollector();
+  using site = mockCollector(() => new Response("a page"));
+  const script = [calls("read_url", { url: site.origin }), says("ok")];
+  await project.run(script, ["--allow-net", site.origin], { env: { HTTP_PROXY: proxy.origin } });
+  assert.deepEqual([site.requests.length, proxy.requests.length], [1, 0]);
 });
 
 Deno.test("any other address goes through the proxy, for the model and for spans", async () => {

@@ -4,7 +4,7 @@ import { ollamaStatus } from "../src/models/providers/ollama-server.ts";
 import { contentOf } from "../src/record/message.ts";
 import { exchange, settingsOf, TASK } from "./support/exchange.ts";
 import { fails, jsonLines, modelSteps, says, scriptedModel, together } from "./support/model.ts";
-import { tempProject } from "./support/project.ts";
+import { finished, tempProject } from "./support/project.ts";
 import { delegates } from "./support/team.ts";
 
 const trainedFor = (tokens) => ({
@@ -43,6 +43,19 @@ Deno.test("a model that is not loaded gets the window that the server chooses fo
     await exchange(model.ollamaEnv);
     assert.deepEqual([load.options, model.requests[0].body.options.num_ctx], [undefined, window]);
   }
+});
+
+Deno.test("Ctrl-C ends the wait for a model to load", async () => {
+  await using project = await tempProject();
+  const loaded = Promise.withResolvers();
+  await using model = scriptedModel([], {
+    "/api/show": trainedFor(131_072),
+    "/api/generate": () => (child.kill("SIGINT"), loaded.promise),
+  });
+  const child = project.spawn(["run", "go"], { env: model.ollamaEnv });
+  const { code } = await finished(child);
+  loaded.resolve(new Response());
+  assert.deepEqual([code, (await project.json(["trace"])).status], [130, "cancelled"]);
 });
 
 Deno.test("an Ollama too old to turn truncation off is not believed where the start may have gone", async () => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { liveModel, settingsOf } from "./support/exchange.ts";
 import { calls, fails, modelSteps, says, scriptedModel } from "./support/model.ts";
 import { tempProject } from "./support/project.ts";
+import { delegates } from "./support/team.ts";
 import { messages } from "./support/wires/messages.ts";
 
 Deno.test("custom headers, a token and a workspace's id are sent, and their secrets are not kept", async () => {
@@ -80,6 +81,37 @@ Deno.test("what Anthropic says of a model decides its window, its reply's limit 
     "adaptive",
     { effort: "high" },
   ]);
+});
+
+Deno.test("the flag beats the variable, a member's effort is its own, and a replay asks as the run did", async () => {
+  await using project = await tempProject({ "ivralo.json": '{"team": {"coder": {"effort": "low"}}}' });
+  const script = [
+    delegates("coder", "code"),
+    says("coded"),
+    delegates("researcher", "look"),
+    says("seen"),
+    says("ok"),
+  ];
+  const { requests } = await project.run(script, ["--effort", "high"], { env: { IVRALO_EFFORT: "none" } });
+  assert.deepEqual(requests.map(({ body }) => body.reasoning_effort), [
+    "high",
+    "low",
+    "high",
+    "high",
+    "high",
+  ]);
+  await using again = scriptedModel(script);
+  await project.ivralo(["replay"], { env: { ...again.env, IVRALO_EFFORT: "max" } });
+  assert.deepEqual(again.requests.map(({ raw }) => raw), requests.map(({ raw }) => raw));
+});
+
+Deno.test("a command is not given the custom headers", async () => {
+  await using project = await tempProject();
+  const script = [calls("shell", { command: 'echo "[$OPENAI_CUSTOM_HEADERS]"' }), says("ok")];
+  const { toolResults } = await project.run(script, ["--yes"], {
+    env: { OPENAI_CUSTOM_HEADERS: "X-Team: a" },
+  });
+  assert.match(toolResults()[0], /\[\]/);
 });
 
 Deno.test("an effort that does not exist stops the run, and the choices are named", async () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { contentOf } from "../src/record/message.ts";
 import { EFFORTS, levelOf } from "../src/settings/effort.ts";
+import { Packer, unpack } from "../src/store/codec.ts";
 import { BUILT_IN_TOOLS } from "../src/tools/built-in.ts";
 import { bodyFor, TASK, withImages } from "./support/exchange.ts";
 import { calls, says, scriptedModel, WIRES } from "./support/model.ts";
@@ -131,6 +132,15 @@ Deno.test("images go in each format's own way, and on Chat Completions after all
     [messages.messages[0].content[1].source.data, messages.messages[2].content[0].content[1].source.data],
     [inTask, inResult],
   );
+});
+
+Deno.test("an image is stored once, though a request carries it as a data URL", async () => {
+  const data = "A".repeat(1000);
+  const value = [data, `data:image/png;base64,${data}`];
+  const packer = new Packer();
+  const packed = await packer.pack(value);
+  const [{ key }, ...others] = packer.takeNewTexts();
+  assert.deepEqual([await unpack(packed, new Map([[key, data]])), others], [value, []]);
 });
 
 const SDK_TYPES = `

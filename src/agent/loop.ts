@@ -1,4 +1,5 @@
 import { CANCELLED, Failed, type Failure, failureOf } from "../base/errors.ts";
+import { untilAborted } from "../base/time.ts";
 import type { Model } from "../models/model.ts";
 import { type Outcome, passedOn, type Recorder } from "../record/recorder.ts";
 import type { Member, MemberStep, Run, Step, ToolStep } from "../record/schema.ts";
@@ -83,7 +84,10 @@ async function doTask(team: RunningTeam, task: Task): Promise<MemberStep> {
 /** The loop: ask the model, make its calls, and repeat until it answers. */
 async function converse(team: RunningTeam, task: Task, step: MemberStep): Promise<Outcome> {
   const { recorder, limits, signal, thread } = team;
-  const requester = new Requester(thread, step, limits.meter(await team.model(step)), recorder);
+  // Connecting may mean waiting for Ollama to load the model.
+  const model = await untilAborted(team.model(step), signal);
+  if (!model) return failed(CANCELLED);
+  const requester = new Requester(thread, step, limits.meter(model), recorder);
   const toolNames = toolsOf(step).map(({ name }) => name);
   const guard = new LoopGuard(toolNames);
   const delegate: CallSite["delegate"] = (member, text, call) =>

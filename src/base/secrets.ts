@@ -63,7 +63,8 @@ export class Secrets {
   withoutKeys(environment: Record<string, string>): Record<string, string> {
     const keys = this.#variables.filter(([name, value]) => isProviderKey(name, value.trim()));
     const isOurs = (name: string): boolean =>
-      PROVIDER_KEY.test(name) || OTLP_HEADERS.test(name) || name.toUpperCase() === "IVRALO_DATABASE_URL";
+      PROVIDER_KEY.test(name) || OTLP_HEADERS.test(name) ||
+      /^IVRALO_DATABASE_URL$|_CUSTOM_HEADERS$/i.test(name);
     return Object.fromEntries(
       Object.entries(environment)
         .filter(([name, value]) => !isOurs(name) && !keys.some(([, key]) => value.includes(key.trim()))),

@@ -75,7 +75,7 @@ export async function addListPrices(agent: Agent, runs: Run[]): Promise<void> {
   const unpriced = runs.flatMap(({ steps }) => steps).filter((step) => step.kind === "model")
     .filter(({ cost }) => cost === null);
   if (!vendor || unpriced.length === 0) return;
-  const { listingOf } = await import("../models/cost.ts");
+  const { listingOf } = await import("../models/listing.ts");
   for (const [name, steps] of Map.groupBy(unpriced, ({ name }) => name)) {
     // At an address that is nobody's, only the vendors' own models have a price.
     const model = { provider: vendor, name, address: new URL("http://localhost") };

@@ -4,8 +4,6 @@ import type { Config, Settings } from "../settings/settings.ts";
 import type { Listing } from "./listing.ts";
 import type { Model } from "./model.ts";
 
-export { listingOf } from "./listing.ts";
-
 /** What Anthropic and OpenAI charge for writing to their cache, over the price of input. */
 const CACHE_WRITE_FACTOR = 1.25;
 

@@ -13,9 +13,9 @@ import { ranToItsEnd, recordedModel, recordedTools, Recording } from "./recordin
 /** With the instructions and tools that each had then, the lead first. `model` replaces every member's. */
 export function membersOf(run: Run, model?: string): [Member, ...Member[]] {
   const lead = leadOf(run);
-  const { instructions, tools, team = [] } = lead;
+  const { effort, instructions, tools, team = [] } = lead;
   return [
-    { name: LEAD, model: model ?? lead.model, instructions, tools },
+    { name: LEAD, model: model ?? lead.model, effort, instructions, tools },
     ...team.map((member) => ({ ...member, model: model ?? member.model })),
   ];
 }

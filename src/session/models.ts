@@ -70,8 +70,7 @@ export async function openModels(
     modelSettings(settings.variables, id, ids[0], originOf(id, settings));
   ids.forEach(settingsOf);
   const models = new Map<string, Promise<LiveModel>>();
-  const usualEffort = leadEffort(settings);
-  const open = (id: string, effort: string | undefined = usualEffort): Promise<LiveModel> =>
+  const open = (id: string, effort?: string): Promise<LiveModel> =>
     models.getOrInsertComputed(`${effort} ${id}`, async () => {
       const model = settingsOf(id);
       const told = model.api === "messages" ? await askAnthropic(model) : undefined;

@@ -8,6 +8,8 @@ const LONG_TEXT = 256;
 const KEY_LENGTH = 22;
 /** Begins a reference to a lifted text. A string that begins so by itself is lifted too. */
 const REFERENCE = "§";
+/** Stays in the row, after the reference, so that a request's copy of an image is the step's own text. */
+const DATA_URL_START = /^data:[\w/+.-]{1,40};base64,/;
 /** No JSON text begins with this byte. */
 const GZIP_MARK = 0x1f;
 
@@ -58,7 +60,9 @@ export class Packer {
   async pack(value: unknown, lifted: Lifted = new Map()): Promise<Packed> {
     const json = JSON.stringify(value, (_key, each: unknown) => {
       const lift = typeof each === "string" && (each.length >= LONG_TEXT || each.startsWith(REFERENCE));
-      return lift ? REFERENCE + lifted.getOrInsert(each, lifted.size) : each;
+      if (!lift) return each;
+      const start = each.match(DATA_URL_START)?.[0] ?? "";
+      return REFERENCE + lifted.getOrInsert(each.slice(start.length), lifted.size) + start;
     });
     const keys = await Promise.all(lifted.keys().map((text) => this.#keys.get(text) ?? this.#learn(text)));
     return { texts: keys.join(""), detail: encoder.encode(json) };
@@ -96,8 +100,9 @@ export async function unpack<T>(packed: Packed, texts: Map<string, string>): Pro
       const each = holder[name];
       if (typeof each === "object" && each) holders.push(each as Record<string, unknown>);
       if (typeof each !== "string" || !each.startsWith(REFERENCE)) continue;
-      holder[name] = texts.get(keys[Number(each.slice(REFERENCE.length))] ?? "");
-      if (holder[name] === undefined) throw new CorruptionError("a stored text is missing");
+      const text = texts.get(keys[parseInt(each.slice(REFERENCE.length))] ?? "");
+      if (text === undefined) throw new CorruptionError("a stored text is missing");
+      holder[name] = each.replace(/^.\d+/, "") + text;
     }
   }
   return root.value;

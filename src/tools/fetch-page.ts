@@ -1,6 +1,7 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { joinBytes } from "../base/bytes.ts";
 import { Failed, type FailureCode, fetchCause } from "../base/errors.ts";
+import { httpClient } from "../settings/network.ts";
 
 const MAX_REDIRECTS = 10;
 const TIMEOUT_MS = 30_000;
@@ -39,7 +40,12 @@ export async function fetchPage(
 type Reply = { location: string } | { type: string; bytes: Uint8Array<ArrayBuffer> };
 
 async function get(url: URL, signal: AbortSignal): Promise<Reply> {
-  const { status, ok, headers, body } = await fetch(url, { redirect: "manual", headers: HEADERS, signal });
+  const { status, ok, headers, body } = await fetch(url, {
+    redirect: "manual",
+    headers: HEADERS,
+    signal,
+    client: httpClient(),
+  });
   const [location, type] = [headers.get("location"), headers.get("content-type")?.toLowerCase() ?? ""];
   if (ok && !BINARY_TYPE.test(type)) return { type, bytes: await limited(body, url) };
   await body?.cancel();

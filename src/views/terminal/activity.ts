@@ -2,8 +2,7 @@
 import { claimWords } from "../../analysis/claims.ts";
 import { hiddenFailure } from "../../analysis/commands/checks.ts";
 import type { Claim } from "../../analysis/why/claim.ts";
-import type { Action, CommandAction } from "../../policy/action.ts";
-import { LEAVE_SANDBOX } from "../../policy/action.ts";
+import { type Action, type CommandAction, LEAVE_SANDBOX } from "../../policy/action.ts";
 import type { ModelStep, Run, Step } from "../../record/schema.ts";
 import { durationOf, totalsOf } from "../../record/summary.ts";
 import type { ApprovalRequest } from "../../tools/toolbox.ts";
