@@ -120,7 +120,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
     const totals = name === "claude" && (await project.read(log.path)).match(/(?<="totalCostUSD":)[\d.]+/);
     const cost = runs[0].steps.reduce((sum, step) => sum + (step.cost ?? 0), 0);
     if (totals) assert.equal(cost.toFixed(6), Number(totals[0]).toFixed(6));
-    else assert.equal(cost > 0, name !== "codex" && name !== "codex-scripts");
+    else assert.equal(cost > 0, name !== "codex");
   });
 }
 
