@@ -1,9 +1,6 @@
-// What the user has allowed in one workspace for good. Like trust, it is kept out of that workspace's reach.
-import { sha256 } from "../base/bytes.ts";
-import { UsageError } from "../base/errors.ts";
-import { replaceFile } from "../base/files.ts";
-import { dirname, join } from "../base/path.ts";
-import { configFolder, type Environment } from "./folders.ts";
+// What the user has allowed in one workspace for good.
+import { AnswersFile } from "./answers-file.ts";
+import type { Environment } from "./folders.ts";
 
 export const MODES = ["ask", "auto", "read-only"] as const;
 export type Mode = typeof MODES[number];
@@ -15,28 +12,22 @@ export interface Kept {
 }
 
 export class KeptApprovals {
-  constructor(private root: string, private environment: Environment) {}
+  readonly #file: AnswersFile<Kept>;
+
+  constructor(root: string, environment: Environment) {
+    this.#file = new AnswersFile("approvals", root, environment);
+  }
 
   /** A file that is missing or damaged allows nothing. */
   async read(): Promise<Kept> {
-    const { mode, prefixes } = await this.#file().then(Deno.readTextFile).then((text) => ({
-      ...JSON.parse(text),
-    })).catch(() => ({}));
+    const { mode, prefixes } = await this.#file.read();
     return {
-      mode: MODES.includes(mode) ? mode : "ask",
+      mode: mode && MODES.includes(mode) ? mode : "ask",
       prefixes: Array.isArray(prefixes) ? prefixes.map(String) : [],
     };
   }
 
-  async write(kept: Kept): Promise<void> {
-    const file = await this.#file();
-    Deno.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    replaceFile(file, [JSON.stringify({ workspace: this.root, ...kept }, null, 2)], 0o600);
-  }
-
-  async #file(): Promise<string> {
-    const folder = configFolder(this.environment);
-    if (!folder) throw new UsageError("Neither HOME nor XDG_CONFIG_HOME is set.");
-    return join(folder, "approvals", `${await sha256(new TextEncoder().encode(this.root))}.json`);
+  write(kept: Kept): Promise<void> {
+    return this.#file.write(kept);
   }
 }
