@@ -27,11 +27,12 @@ export class Approvals {
   }
 
   async #askNow(request: ApprovalRequest): Promise<Consent> {
+    if (this.mode === "auto" && isCoveredByAuto(request)) return { answer: "session" };
     const { prefixes = [] } = request.decision;
     const scopes = prefixes.length > 0 ? prefixes : [scopeOf(request)];
     const kept = await this.project.keptApprovals.read();
     const isAllowed = scopes.every((scope) => this.#allowed.has(scope) || kept.prefixes.includes(scope));
-    if (isAllowed || this.mode === "auto" && isCoveredByAuto(request)) return { answer: "session" };
+    if (isAllowed) return { answer: "session" };
     if (request.signal.aborted) return { answer: "no" };
 
     const answered = new Promise<Consent>((answer) =>
