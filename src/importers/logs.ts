@@ -78,8 +78,7 @@ export async function addListPrices(agent: Agent, runs: Run[]): Promise<void> {
   const { listingOf } = await import("../models/listing.ts");
   for (const [name, steps] of Map.groupBy(unpriced, ({ name }) => name)) {
     // At an address that is nobody's, only the vendors' own models have a price.
-    const model = { provider: vendor, name, address: new URL("http://localhost") };
-    const listing = await listingOf(model as Parameters<typeof listingOf>[0]);
+    const listing = await listingOf({ provider: vendor, name, address: new URL("http://localhost") });
     for (const step of steps) step.cost = attempt(() => listing?.cost(step.usage!)) ?? null;
   }
 }

@@ -1,7 +1,6 @@
 // Prices and windows: the table of genai-prices, and a supplement for the models that it lacks.
 import type { ModelInfo } from "@pydantic/genai-prices";
 import type { Usage } from "../record/schema.ts";
-import type { ModelSettings } from "../settings/model-settings.ts";
 import { isNearby } from "./http.ts";
 
 export interface Listing {
@@ -51,7 +50,7 @@ function supplementFor(name: string): ModelInfo[] {
 
 /** Loading the table takes as long as a whole short run, so it is left alone for a model that it cannot have. */
 export async function listingOf(
-  { provider, name, address }: Pick<ModelSettings, "provider" | "name" | "address">,
+  { provider, name, address }: { provider: string; name: string; address: URL },
 ): Promise<Listing | null> {
   const isProvidersOwn = provider === "openrouter" || CLOSED_MODEL.test(name);
   if (!isProvidersOwn && isNearby(address)) return null;
